@@ -1,0 +1,2 @@
+// Package jpeg reads what the standard library's JPEG decoder leaves out.
+package jpeg
