@@ -1,0 +1,64 @@
+package kernel
+
+// Dots sets dst[i·rows(b)+j] to the dot product of row i of a and row j of b.
+// Rows have n elements.
+func Dots(dst, a, b []float32, n int) {
+	aRows, bRows, whole := len(a)/n, len(b)/n, n&^15
+	// A block that overhangs the last row repeats it.
+	row := func(m []float32, i int) []float32 { return m[min(i*n, len(m)-n):][:n] }
+	var block [8]float32
+	for j := 0; j < bRows; j += 4 {
+		for i := 0; i < aRows; i += 2 {
+			if whole > 0 {
+				dotBlock(block[:], row(a, i), row(a, i+1), row(b, j), row(b, j+1), row(b, j+2), row(b, j+3), whole)
+			}
+			for di := range min(2, aRows-i) {
+				for dj := range min(4, bRows-j) {
+					sum := block[4*di+dj]
+					for x := whole; x < n; x++ {
+						sum += a[(i+di)*n+x] * b[(j+dj)*n+x]
+					}
+					dst[(i+di)*bRows+j+dj] = sum
+				}
+			}
+		}
+	}
+}
+
+// Combine sets row i of dst to Σⱼ weights[i·rows(src)+j]·(row j of src). Rows
+// have n elements, and dst does not overlap src.
+func Combine(dst, weights, src []float32, n int) {
+	outputs, count, whole := len(dst)/n, len(src)/n, n&^31
+	if count == 0 {
+		clear(dst)
+		return
+	}
+	for i := 0; i < outputs && whole > 0; {
+		if outputs-i >= 4 {
+			combine4(dst[i*n:], weights[i*count:], src, count, n, whole)
+			i += 4
+		} else {
+			combine1(dst[i*n:], weights[i*count:], src, count, n, whole)
+			i++
+		}
+	}
+	for i := range outputs {
+		for x := whole; x < n; x++ {
+			var sum float32
+			for j, weight := range weights[i*count:][:count] {
+				sum += weight * src[j*n+x]
+			}
+			dst[i*n+x] = sum
+		}
+	}
+}
+
+// Moments returns the mean of src and the sum of squares about it. The length
+// of src is a multiple of 32.
+func Moments(src []float32) (mean, squares float32) {
+	// Summing about one of the values avoids cancellation on flat input.
+	var sums [2]float32
+	moments(sums[:], src, src[0], len(src))
+	shift := sums[0] / float32(len(src))
+	return src[0] + shift, max(0, sums[1]-shift*sums[0])
+}
