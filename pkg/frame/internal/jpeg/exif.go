@@ -10,14 +10,14 @@ import (
 func Orientation(data []byte) int {
 	for s := range segments(data) {
 		if tiff, ok := bytes.CutPrefix(s.payload, []byte("Exif\x00\x00")); ok && s.marker == markerAPP1 {
-			return TIFFOrientation(tiff)
+			return tiffOrientation(tiff)
 		}
 	}
 	return 1
 }
 
-// TIFFOrientation is like Orientation for a TIFF file or a block of EXIF data.
-func TIFFOrientation(tiff []byte) int {
+// tiffOrientation reads the orientation tag from the first directory of EXIF data.
+func tiffOrientation(tiff []byte) int {
 	const orientationTag, entrySize = 0x0112, 12
 	if len(tiff) < 8 {
 		return 1
