@@ -2,8 +2,9 @@ package subspace
 
 import (
 	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/blas/blas64"
+
+	"github.com/eigentrack/eigentrack/pkg/internal/kernel"
 )
 
 // Float is a precision in which a Model can work.
@@ -18,7 +19,7 @@ func dots[T Float](dst, a, b []T, dim int) {
 	}
 	switch dst := any(dst).(type) {
 	case []float32:
-		blas32.Implementation().Sgemm(blas.NoTrans, blas.Trans, m, n, dim, 1, any(a).([]float32), dim, any(b).([]float32), dim, 0, dst, n)
+		kernel.Dots(dst, any(a).([]float32), any(b).([]float32), dim)
 	case []float64:
 		blas64.Implementation().Dgemm(blas.NoTrans, blas.Trans, m, n, dim, 1, any(a).([]float64), dim, any(b).([]float64), dim, 0, dst, n)
 	}
@@ -34,7 +35,7 @@ func combine[T Float](dst, weights, rows []T, dim int) {
 	}
 	switch dst := any(dst).(type) {
 	case []float32:
-		blas32.Implementation().Sgemm(blas.NoTrans, blas.NoTrans, m, dim, n, 1, any(weights).([]float32), n, any(rows).([]float32), dim, 0, dst, dim)
+		kernel.Combine(dst, any(weights).([]float32), any(rows).([]float32), dim)
 	case []float64:
 		blas64.Implementation().Dgemm(blas.NoTrans, blas.NoTrans, m, dim, n, 1, any(weights).([]float64), n, any(rows).([]float64), dim, 0, dst, dim)
 	}
