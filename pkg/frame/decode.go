@@ -21,6 +21,15 @@ func IsPNG(data []byte) bool { return bytes.HasPrefix(data, []byte("\x89PNG\r\n\
 // decoding it. Damage that can be found is found here, never later. The frame
 // does not keep data.
 func Decode(data []byte, maxPixels int) (*Frame, error) {
+	if IsJPEG(data) && jpeg.Orientation(data) == 1 {
+		c, err := openCoded(data, maxPixels)
+		if err != nil {
+			return nil, err
+		}
+		if c != nil {
+			return &Frame{size: c.image.Size, colour: len(c.image.Components) > 1, coded: c}, nil
+		}
+	}
 	img, err := DecodeImage(data, maxPixels)
 	if err != nil {
 		return nil, err
@@ -33,7 +42,7 @@ func Decode(data []byte, maxPixels int) (*Frame, error) {
 func DecodeImage(data []byte, maxPixels int) (image.Image, error) {
 	switch {
 	case IsJPEG(data):
-		img, err := decodeWith("JPEG", stdjpeg.DecodeConfig, stdjpeg.Decode, jpeg.WithHuffmanTables(data), maxPixels)
+		img, err := decodeJPEG(data, maxPixels)
 		if err != nil {
 			return nil, err
 		}
@@ -43,6 +52,18 @@ func DecodeImage(data []byte, maxPixels int) (image.Image, error) {
 	}
 	return nil, errorf(ErrFormat, "the image (%d bytes, starting %q) is neither JPEG nor PNG; convert it, or send raw pixels",
 		len(data), data[:min(len(data), 8)])
+}
+
+func decodeJPEG(data []byte, maxPixels int) (image.Image, error) {
+	c, err := openCoded(data, maxPixels)
+	if err != nil {
+		return nil, err
+	}
+	if c == nil {
+		return decodeWith("JPEG", stdjpeg.DecodeConfig, stdjpeg.Decode, data, maxPixels)
+	}
+	defer c.release()
+	return c.decodeAll(), nil
 }
 
 func decodeWith(name string, header func(io.Reader) (image.Config, error), decode func(io.Reader) (image.Image, error),

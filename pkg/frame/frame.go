@@ -2,7 +2,6 @@ package frame
 
 import (
 	"image"
-	"sync/atomic"
 	"time"
 )
 
@@ -26,9 +25,9 @@ type Frame struct {
 
 	size     image.Point
 	colour   bool
-	channels [3]samples
+	channels [3]samples // the source, unless it is coded
+	coded    *coded
 	layers   [MaxLevel + 1][3]layer
-	decoding atomic.Int64 // nanoseconds
 }
 
 func newFrame(size image.Point, channels [3]samples) *Frame {
@@ -81,7 +80,12 @@ func (f *Frame) Chroma(level int, r image.Rectangle) (cb, cr Plane) {
 
 // DecodeTime returns the time that Luma and Chroma have so far spent decoding
 // JPEG blocks, summed over goroutines.
-func (f *Frame) DecodeTime() time.Duration { return time.Duration(f.decoding.Load()) }
+func (f *Frame) DecodeTime() time.Duration {
+	if f.coded == nil {
+		return 0
+	}
+	return time.Duration(f.coded.spent.Load())
+}
 
 // Release hands the frame's buffers to later frames. Neither the frame nor its
 // planes may be used afterwards. Releasing twice, or never, does no harm.
@@ -90,6 +94,9 @@ func (f *Frame) Release() {
 		for channel := range f.layers[level] {
 			f.layers[level][channel].release()
 		}
+	}
+	if f.coded != nil {
+		f.coded.release()
 	}
 	f.channels = [3]samples{}
 }

@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -159,5 +160,23 @@ func TestBadRawFramesAreNamed(t *testing.T) {
 		if _, err := FromRaw(c.raw); !errors.Is(err, c.kind) || !strings.Contains(err.Error(), c.text) {
 			t.Errorf("got %v, want %v with %q", err, c.kind, c.text)
 		}
+	}
+}
+
+func TestBuffersAreReused(t *testing.T) {
+	raw := randomRaw(rand.New(rand.NewPCG(8, 9)), BGR, 640, 480, 0)
+	// A pool may drop buffers at any time, so one reuse in many tries is all it promises.
+	least := uint64(math.MaxUint64)
+	for range 200 {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		f := mustFrame(t, raw)
+		f.Luma(0, image.Rect(0, 0, 64, 16))
+		f.Release()
+		runtime.ReadMemStats(&after)
+		least = min(least, after.TotalAlloc-before.TotalAlloc)
+	}
+	if least > 8<<10 {
+		t.Errorf("a frame allocates %d bytes", least)
 	}
 }

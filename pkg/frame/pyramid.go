@@ -1,111 +1,69 @@
 package frame
 
-import (
-	"image"
-	"sync"
+import "image"
 
-	"github.com/eigentrack/eigentrack/pkg/frame/internal/pool"
-)
+// Levels up to lastDirectLevel are made straight from the source, in one pass.
+// Coarser ones are made from that level, which is 256 times smaller.
+const lastDirectLevel = 4
 
-const (
-	tileWidth, tileHeight = 16, 8
-	// Levels up to lastDirectLevel are made straight from the source, in one
-	// pass. Coarser ones are made from that level, which is 256 times smaller.
-	lastDirectLevel = 4
-)
-
-var bytePool pool.Pool[byte]
-
-// layer caches one channel at one level.
-type layer struct {
-	mu     sync.Mutex
-	buffer *[]byte // the pixels, then a byte for each tile: 1 once it is made
-}
-
-func (l *layer) release() {
-	bytePool.Put(l.buffer)
-	l.buffer = nil
-}
-
+// plane returns the part r of one channel at one level.
 func (f *Frame) plane(channel, level int, r image.Rectangle) Plane {
-	bounds := f.Bounds(level)
-	if r = r.Intersect(bounds); r.Empty() {
+	if r = r.Intersect(f.Bounds(level)); r.Empty() {
 		return Plane{}
 	}
-	if s := &f.channels[channel]; s.isLevel(level) {
-		return Plane{s.pix, s.stride, bounds}.crop(r)
-	}
-	columns := (bounds.Max.X + tileWidth - 1) / tileWidth
-	tiles := columns * ((bounds.Max.Y + tileHeight - 1) / tileHeight)
-	area := tiles * tileWidth * tileHeight
-
-	l := &f.layers[level][channel]
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.buffer == nil {
-		l.buffer = bytePool.Get(area + tiles)
-		clear((*l.buffer)[area:])
-	}
-	whole := Plane{(*l.buffer)[:area], columns * tileWidth, bounds}
-	forMissingTiles((*l.buffer)[area:], columns, r, func(missing image.Rectangle) {
-		f.fill(whole.crop(missing.Intersect(bounds)), channel, level)
-	})
-	return whole.crop(r)
+	return f.wholeLevel(channel, level, r).crop(r)
 }
 
-// forMissingTiles calls fill with rectangles that cover the tiles under r not
-// yet marked in made, and marks them.
-func forMissingTiles(made []byte, columns int, r image.Rectangle, fill func(image.Rectangle)) {
-	var pending image.Rectangle // runs of equal extent are joined downward
-	last := (r.Max.X - 1) / tileWidth
-	for y := r.Min.Y / tileHeight; y*tileHeight < r.Max.Y; y++ {
-		row := made[y*columns:][:columns]
-		for x := r.Min.X / tileWidth; x <= last; x++ {
-			start := x
-			for ; x <= last && row[x] == 0; x++ {
-				row[x] = 1
-			}
-			if x == start {
-				continue
-			}
-			run := image.Rect(start*tileWidth, y*tileHeight, x*tileWidth, (y+1)*tileHeight)
-			if run.Min.X == pending.Min.X && run.Max.X == pending.Max.X && run.Min.Y == pending.Max.Y {
-				pending.Max.Y = run.Max.Y
-				continue
-			}
-			if !pending.Empty() {
-				fill(pending)
-			}
-			pending = run
-		}
+// wholeLevel returns all of a level, in which at least r holds its values.
+func (f *Frame) wholeLevel(channel, level int, r image.Rectangle) Plane {
+	size := levelSize(f.size, level)
+	if s := &f.channels[channel]; s.pix != nil && s.mix.Step == 0 && s.shift == image.Pt(level, level) {
+		return Plane{s.pix, s.stride, image.Rectangle{Max: size}}
 	}
-	if !pending.Empty() {
-		fill(pending)
+	if f.coded != nil && f.coded.holds(channel, level) {
+		return f.coded.samples(channel, level, r).plane()
 	}
+	first, count := f.group(channel, level)
+	return f.layers[level][first].require(size, count, r, func(dst [3]Plane) {
+		f.fill(dst[:count], first, level)
+	})[channel-first]
 }
 
-// fill computes the pixels of dst.
-func (f *Frame) fill(dst Plane, channel, level int) {
+// group returns the channels that are made together with the given one. Those
+// that share their bytes share the pass over them: from level 2 on, that pass
+// costs more than converting colour that nobody may ask for.
+func (f *Frame) group(channel, level int) (first, count int) {
 	switch {
-	case channel != luma && !f.colour:
-		for y := dst.Rect.Min.Y; y < dst.Rect.Max.Y; y++ {
-			row := dst.Row(y)
-			for x := range row {
-				row[x] = 128
-			}
+	case f.channels[channel].mix.Step == 0 || level > lastDirectLevel:
+		return channel, 1
+	case f.channels[luma].mix.Step >= 3 && level >= 2:
+		return luma, 3
+	case channel == luma:
+		return luma, 1
+	default:
+		return blue, 2
+	}
+}
+
+// fill computes one region of consecutive channels.
+func (f *Frame) fill(dst []Plane, first, level int) {
+	r := dst[0].Rect
+	switch {
+	case first != luma && !f.colour:
+		top := dst[0].Row(r.Min.Y)
+		for x := range top {
+			top[x] = 128
+		}
+		for y := r.Min.Y + 1; y < r.Max.Y; y++ {
+			copy(dst[0].Row(y), top)
 		}
 	case level > lastDirectLevel:
-		f.fillFromLevel(dst, channel, level, lastDirectLevel)
+		shift := image.Pt(lastDirectLevel, lastDirectLevel)
+		finer := f.wholeLevel(first, lastDirectLevel, footprint(r, level, shift, levelSize(f.size, lastDirectLevel)))
+		resample(dst, []samples{{pix: finer.Pix, stride: finer.Stride, size: finer.Rect.Max, shift: shift}}, level)
+	case f.coded != nil:
+		resample(dst, []samples{f.coded.samples(first, level, r)}, level)
 	default:
-		f.channels[channel].resample(dst, level)
+		resample(dst, f.channels[first:], level)
 	}
-}
-
-// fillFromLevel computes dst by reducing a finer level of the same channel.
-func (f *Frame) fillFromLevel(dst Plane, channel, level, finer int) {
-	scale := 1 << (level - finer)
-	src := f.plane(channel, finer, image.Rectangle{dst.Rect.Min.Mul(scale), dst.Rect.Max.Mul(scale)})
-	s := samples{pix: src.Pix, stride: src.Stride, size: src.Rect.Size(), shift: image.Pt(finer, finer)}
-	dst.Rect = dst.Rect.Sub(dst.Rect.Min)
-	s.resample(dst, level)
 }

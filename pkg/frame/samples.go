@@ -20,48 +20,52 @@ func (s samples) mixed(mix rows.Mix) samples {
 	return s
 }
 
-// isLevel reports whether the bytes already are that level of the pyramid.
-func (s *samples) isLevel(level int) bool {
-	return s.pix != nil && s.mix.Step == 0 && s.shift == image.Pt(level, level)
+func (s samples) plane() Plane { return Plane{s.pix, s.stride, image.Rectangle{Max: s.size}} }
+
+// footprint returns the samples, of the given shift and size, that lie under a
+// region of a level.
+func footprint(r image.Rectangle, level int, shift, size image.Point) image.Rectangle {
+	return image.Rect(r.Min.X<<level>>shift.X, r.Min.Y<<level>>shift.Y,
+		min(ceilShift(r.Max.X<<level, shift.X), size.X), min(ceilShift(r.Max.Y<<level, shift.Y), size.Y))
 }
 
-// resample fills dst, a region of a level, with block means. For each row it
-// averages the source rows as plain bytes, then converts and averages across.
-// Conversion is linear, so the order does not matter, and this order converts
-// only one row in 2^level and keeps every intermediate in the first cache.
-func (s *samples) resample(dst Plane, level int) {
-	down := image.Pt(max(level-s.shift.X, 0), max(level-s.shift.Y, 0))
-	up := image.Pt(max(s.shift.X-level, 0), max(s.shift.Y-level, 0))
-	left := dst.Rect.Min.X << down.X >> up.X
-	count := min(ceilShift(dst.Rect.Max.X<<down.X, up.X), s.size.X) - left
-	step := max(s.mix.Step, 1)
+// resample fills one region of a level with block means, dst[i] from src[i].
+// The sources differ only in their mix.
+//
+// For each row it averages the source rows as plain bytes, then converts, then
+// averages across. Conversion is linear, so any order would do; this one
+// converts only one row in 2^level and writes no level but the one asked for.
+func resample(dst []Plane, src []samples, level int) {
+	s, r := &src[0], dst[0].Rect
+	under := footprint(r, level, s.shift, s.size)
+	count, step, across := under.Dx(), max(s.mix.Step, 1), level-s.shift.X
 
 	scratch := bytePool.Get(count*(step+1) + rows.Slack)
 	defer bytePool.Put(scratch)
 	converted, averaged := (*scratch)[:count], (*scratch)[count:]
 
-	for y := dst.Rect.Min.Y; y < dst.Rect.Max.Y; y++ {
-		out := dst.Row(y)
-		top := y << down.Y >> up.Y
-		line := s.pix[top*s.stride+left*step:]
-		if height := min(1<<down.Y, s.size.Y-top); height > 1 {
-			rows.MeanDown(averaged[:count*step], line, s.stride, height)
-			line = averaged
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		top := y << level >> s.shift.Y
+		source := s.pix[top*s.stride+under.Min.X*step:]
+		if height := min(1<<level>>s.shift.Y, s.size.Y-top); height > 1 {
+			rows.MeanDown(averaged[:count*step], source, s.stride, height)
+			source = averaged
 		}
-		if s.mix.Step != 0 {
-			if level == s.shift.X {
-				s.mix.Apply(out, line)
-				continue
+		for i := range dst {
+			out, line := dst[i].Row(y), source
+			if mix := &src[i].mix; mix.Step != 0 {
+				if across == 0 {
+					mix.Apply(out, source)
+					continue
+				}
+				mix.Apply(converted, source)
+				line = converted
 			}
-			s.mix.Apply(converted, line)
-			line = converted
-		}
-		if up.X > 0 {
-			for x := range out {
-				out[x] = line[(dst.Rect.Min.X+x)>>up.X-left]
+			if across < 0 {
+				rows.Repeat(out, line, -across) // tiles start on a whole sample
+			} else {
+				rows.MeanAcross(out, line[:count], across)
 			}
-			continue
 		}
-		rows.MeanAcross(out, line[:count], down.X)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"image"
 	stdjpeg "image/jpeg"
 	"iter"
-	"slices"
 	"sync"
 )
 
@@ -54,7 +53,8 @@ func segments(data []byte) iter.Seq[segment] {
 }
 
 // standardTables returns a DHT segment with the example Huffman tables of
-// T.81 annex K.3, which the standard library's encoder writes.
+// T.81 annex K.3, which Motion JPEG cameras use but leave out. The standard
+// library's encoder writes them.
 var standardTables = sync.OnceValue(func() segment {
 	var file bytes.Buffer
 	_ = stdjpeg.Encode(&file, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil) // a bytes.Buffer cannot fail
@@ -65,20 +65,3 @@ var standardTables = sync.OnceValue(func() segment {
 	}
 	panic("image/jpeg wrote no Huffman tables")
 })
-
-// WithHuffmanTables returns data, or if it defines no Huffman tables a copy
-// with the standard ones, which Motion JPEG cameras leave out.
-func WithHuffmanTables(data []byte) []byte {
-	for s := range segments(data) {
-		if s.marker == markerDHT {
-			break
-		}
-		if s.marker == markerSOS {
-			tables := standardTables().payload
-			header := binary.BigEndian.AppendUint16([]byte{0xff, markerDHT}, uint16(len(tables)+2))
-			start := s.end - len(s.payload) - 4
-			return slices.Concat(data[:start], header, tables, data[start:])
-		}
-	}
-	return data
-}

@@ -77,3 +77,14 @@ func meanAcrossWords(dst, src []byte, shift int) int {
 	}
 	return i
 }
+
+// doubleWords writes each byte twice and returns how much of dst it filled.
+func doubleWords(dst, src []byte) int {
+	i := 0
+	for ; len(dst) >= 8 && len(src) >= 4; i, dst, src = i+8, dst[8:], src[4:] {
+		word := uint64(le.Uint32(src))
+		word = (word | word<<16) & 0x0000ffff0000ffff
+		le.PutUint64(dst, (word|word<<8)&lowBytes*0x101)
+	}
+	return i
+}
