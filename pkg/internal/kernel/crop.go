@@ -74,16 +74,15 @@ func fill(row []uint8, value uint8) {
 
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
-// Footprint returns the pixels that Warp reads for a grid, with room for rounding.
-func Footprint(grid geom.Affine, width, height int) image.Rectangle {
-	x, y := float64(width-1), float64(height-1)
-	low, high := geom.Quad{{}, {X: x}, {X: x, Y: y}, {Y: y}}.Transform(grid).Bounds()
+// Footprint returns the pixels that Warp needs for samples from low to high,
+// with room for rounding.
+func Footprint(low, high geom.Point) image.Rectangle {
 	return image.Rect(int(math.Floor(low.X))-1, int(math.Floor(low.Y))-1, int(math.Floor(high.X))+3, int(math.Floor(high.Y))+3)
 }
 
 // Warp sets dst[j·stride+i] to the bilinear sample at grid(i, j), in coordinates
 // where pixel centres are whole numbers. width is a multiple of 16, and the
-// grid's Footprint lies in the crop. It is safe for concurrent use.
+// samples' Footprint lies in the crop. It is safe for concurrent use.
 func (c *Crop) Warp(dst []float32, stride, width, height int, grid geom.Affine) {
 	grid.TX, grid.TY = grid.TX-float64(c.rect.Min.X), grid.TY-float64(c.rect.Min.Y)
 	x, y := float64(width-1), float64(height-1)

@@ -123,6 +123,129 @@ func AddProducts(dst []float32, a []float32, factor []float32, planes int, n int
 	}
 }
 
+// ColourBins sets dst to 256·⌊y/16⌋ + 16·q(cb) + q(cr), where q counts steps of 8 from −68,
+// within 0..15, so that grey sits in the middle of a bin. Chroma is centred on 0.
+func ColourBins(dst []float32, y []float32, cb []float32, cr []float32, n int) {
+	if !(isCount(n, 16) && len(dst) >= n && len(y) >= n && len(cb) >= n && len(cr) >= n) {
+		panic("kernel: ColourBins is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		colourBinsAVX512(dst, y, cb, cr, n)
+	case AVX2:
+		colourBinsAVX2(dst, y, cb, cr, n)
+	default:
+		colourBinsGo(dst, y, cb, cr, n)
+	}
+}
+
+// Lookup sets dst[i] to table[bins[i]], for a table of 4096 entries.
+func Lookup(dst []float32, table []float32, bins []float32, n int) {
+	if !(isCount(n, 16) && len(dst) >= n && len(table) >= 4096 && len(bins) >= n) {
+		panic("kernel: Lookup is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		lookupAVX512(dst, table, bins, n)
+	case AVX2:
+		lookupAVX2(dst, table, bins, n)
+	default:
+		lookupGo(dst, table, bins, n)
+	}
+}
+
+// Divide sets dst to a/b.
+func Divide(dst []float32, a []float32, b []float32, n int) {
+	if !(isCount(n, 16) && len(dst) >= n && len(a) >= n && len(b) >= n) {
+		panic("kernel: Divide is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		divideAVX512(dst, a, b, n)
+	case AVX2:
+		divideAVX2(dst, a, b, n)
+	default:
+		divideGo(dst, a, b, n)
+	}
+}
+
+// orientationStrip bins the gradients of one row of cells; see Orientations.
+func orientationStrip(bins []float32, spill []float32, pixels []float32, axes []float32, directions int, side int, n int, threshold float32) {
+	if !(isCount(directions, 1) && isCount(side, 16) && isCount(n, 1) && len(bins) >= (2*directions-1)*n+2*side && len(spill) >= (2*directions-1)*n+2*side && len(pixels) >= 6*4*side && len(axes) >= 2*directions) {
+		panic("kernel: orientationStrip is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		orientationStripAVX512(bins, spill, pixels, axes, directions, side, n, threshold)
+	case AVX2:
+		orientationStripAVX2(bins, spill, pixels, axes, directions, side, n, threshold)
+	default:
+		orientationStripGo(bins, spill, pixels, axes, directions, side, n, threshold)
+	}
+}
+
+// cellEnergy adds to each bin the share that the cell before it spills over, and sets
+// energy to the sum over directions of the squared unsigned bins.
+func cellEnergy(energy []float32, bins []float32, spill []float32, directions int, n int) {
+	if !(isCount(directions, 1) && isCount(n, 16) && len(energy) >= n && len(bins) >= 2*n*directions && len(spill) >= 2*n*directions) {
+		panic("kernel: cellEnergy is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		cellEnergyAVX512(energy, bins, spill, directions, n)
+	case AVX2:
+		cellEnergyAVX2(energy, bins, spill, directions, n)
+	default:
+		cellEnergyGo(energy, bins, spill, directions, n)
+	}
+}
+
+// inverseNorm sets dst[i] to 1/√(floor + the 3×3 binomial mean of energy about i+stride+1).
+func inverseNorm(dst []float32, energy []float32, stride int, n int, floor float32) {
+	if !(isCount(stride, 1) && isCount(n, 16) && len(dst) >= n && len(energy) >= n+2*stride+2) {
+		panic("kernel: inverseNorm is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		inverseNormAVX512(dst, energy, stride, n, floor)
+	case AVX2:
+		inverseNormAVX2(dst, energy, stride, n, floor)
+	default:
+		inverseNormGo(dst, energy, stride, n, floor)
+	}
+}
+
+// normaliseBins scales each direction's two bins by norm, writes their sum to unsigned,
+// and caps all three.
+func normaliseBins(bins []float32, unsigned []float32, norm []float32, directions int, n int, limit float32) {
+	if !(isCount(directions, 1) && isCount(n, 16) && len(bins) >= 2*n*directions && len(unsigned) >= n*directions && len(norm) >= n) {
+		panic("kernel: normaliseBins is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		normaliseBinsAVX512(bins, unsigned, norm, directions, n, limit)
+	case AVX2:
+		normaliseBinsAVX2(bins, unsigned, norm, directions, n, limit)
+	default:
+		normaliseBinsGo(bins, unsigned, norm, directions, n, limit)
+	}
+}
+
+// Saturate sets dst to v/√(v² + knee²), which is v/knee near 0 and tends to ±1.
+func Saturate(dst []float32, v []float32, knee float32, n int) {
+	if !(isCount(n, 16) && len(dst) >= n && len(v) >= n) {
+		panic("kernel: Saturate is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		saturateAVX512(dst, v, knee, n)
+	case AVX2:
+		saturateAVX2(dst, v, knee, n)
+	default:
+		saturateGo(dst, v, knee, n)
+	}
+}
+
 // fftColumns16 transforms each column of a complex plane of 16 rows, in place.
 func fftColumns16(re []float32, im []float32, stride int, width int) {
 	if !(isCount(stride, 1) && isCount(width, 16) && len(re) >= 15*stride+width && len(im) >= 15*stride+width) {

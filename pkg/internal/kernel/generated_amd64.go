@@ -53,6 +53,54 @@ func addProductsAVX512(dst []float32, a []float32, factor []float32, planes int,
 func addProductsAVX2(dst []float32, a []float32, factor []float32, planes int, n int)
 
 //go:noescape
+func colourBinsAVX512(dst []float32, y []float32, cb []float32, cr []float32, n int)
+
+//go:noescape
+func colourBinsAVX2(dst []float32, y []float32, cb []float32, cr []float32, n int)
+
+//go:noescape
+func lookupAVX512(dst []float32, table []float32, bins []float32, n int)
+
+//go:noescape
+func lookupAVX2(dst []float32, table []float32, bins []float32, n int)
+
+//go:noescape
+func divideAVX512(dst []float32, a []float32, b []float32, n int)
+
+//go:noescape
+func divideAVX2(dst []float32, a []float32, b []float32, n int)
+
+//go:noescape
+func orientationStripAVX512(bins []float32, spill []float32, pixels []float32, axes []float32, directions int, side int, n int, threshold float32)
+
+//go:noescape
+func orientationStripAVX2(bins []float32, spill []float32, pixels []float32, axes []float32, directions int, side int, n int, threshold float32)
+
+//go:noescape
+func cellEnergyAVX512(energy []float32, bins []float32, spill []float32, directions int, n int)
+
+//go:noescape
+func cellEnergyAVX2(energy []float32, bins []float32, spill []float32, directions int, n int)
+
+//go:noescape
+func inverseNormAVX512(dst []float32, energy []float32, stride int, n int, floor float32)
+
+//go:noescape
+func inverseNormAVX2(dst []float32, energy []float32, stride int, n int, floor float32)
+
+//go:noescape
+func normaliseBinsAVX512(bins []float32, unsigned []float32, norm []float32, directions int, n int, limit float32)
+
+//go:noescape
+func normaliseBinsAVX2(bins []float32, unsigned []float32, norm []float32, directions int, n int, limit float32)
+
+//go:noescape
+func saturateAVX512(dst []float32, v []float32, knee float32, n int)
+
+//go:noescape
+func saturateAVX2(dst []float32, v []float32, knee float32, n int)
+
+//go:noescape
 func fftColumns16AVX512(re []float32, im []float32, stride int, width int)
 
 //go:noescape

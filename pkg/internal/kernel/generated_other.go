@@ -66,6 +66,60 @@ func addProductsAVX2(dst []float32, a []float32, factor []float32, planes int, n
 	addProductsGo(dst, a, factor, planes, n)
 }
 
+func colourBinsAVX512(dst []float32, y []float32, cb []float32, cr []float32, n int) {
+	colourBinsGo(dst, y, cb, cr, n)
+}
+
+func colourBinsAVX2(dst []float32, y []float32, cb []float32, cr []float32, n int) {
+	colourBinsGo(dst, y, cb, cr, n)
+}
+
+func lookupAVX512(dst []float32, table []float32, bins []float32, n int) {
+	lookupGo(dst, table, bins, n)
+}
+
+func lookupAVX2(dst []float32, table []float32, bins []float32, n int) { lookupGo(dst, table, bins, n) }
+
+func divideAVX512(dst []float32, a []float32, b []float32, n int) { divideGo(dst, a, b, n) }
+
+func divideAVX2(dst []float32, a []float32, b []float32, n int) { divideGo(dst, a, b, n) }
+
+func orientationStripAVX512(bins []float32, spill []float32, pixels []float32, axes []float32, directions int, side int, n int, threshold float32) {
+	orientationStripGo(bins, spill, pixels, axes, directions, side, n, threshold)
+}
+
+func orientationStripAVX2(bins []float32, spill []float32, pixels []float32, axes []float32, directions int, side int, n int, threshold float32) {
+	orientationStripGo(bins, spill, pixels, axes, directions, side, n, threshold)
+}
+
+func cellEnergyAVX512(energy []float32, bins []float32, spill []float32, directions int, n int) {
+	cellEnergyGo(energy, bins, spill, directions, n)
+}
+
+func cellEnergyAVX2(energy []float32, bins []float32, spill []float32, directions int, n int) {
+	cellEnergyGo(energy, bins, spill, directions, n)
+}
+
+func inverseNormAVX512(dst []float32, energy []float32, stride int, n int, floor float32) {
+	inverseNormGo(dst, energy, stride, n, floor)
+}
+
+func inverseNormAVX2(dst []float32, energy []float32, stride int, n int, floor float32) {
+	inverseNormGo(dst, energy, stride, n, floor)
+}
+
+func normaliseBinsAVX512(bins []float32, unsigned []float32, norm []float32, directions int, n int, limit float32) {
+	normaliseBinsGo(bins, unsigned, norm, directions, n, limit)
+}
+
+func normaliseBinsAVX2(bins []float32, unsigned []float32, norm []float32, directions int, n int, limit float32) {
+	normaliseBinsGo(bins, unsigned, norm, directions, n, limit)
+}
+
+func saturateAVX512(dst []float32, v []float32, knee float32, n int) { saturateGo(dst, v, knee, n) }
+
+func saturateAVX2(dst []float32, v []float32, knee float32, n int) { saturateGo(dst, v, knee, n) }
+
 func fftColumns16AVX512(re []float32, im []float32, stride int, width int) {
 	fftColumns16Go(re, im, stride, width)
 }

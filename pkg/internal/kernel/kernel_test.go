@@ -138,7 +138,8 @@ func TestWarpIsBilinearOnTheBlurredPicture(t *testing.T) {
 			for trial := range 20 {
 				grid := geom.Translation(200*rng.Float64()-80, 60*rng.Float64()).Mul(geom.Rotation(float64(trial))).Mul(geom.Scaling(1.3, 0.8))
 				var crop Crop
-				crop.Load(Footprint(grid, 32, 9), picture.Pix, picture.Stride, picture.Rect, float64(variance))
+				area := geom.Box(0, 0, 31, 8).Corners().Transform(grid)
+				crop.Load(Footprint(area.Bounds()), picture.Pix, picture.Stride, picture.Rect, float64(variance))
 				dst := make([]float32, 32*9)
 				crop.Warp(dst, 32, 32, 9, grid)
 				expect(t, "patch", dst, 0.01+0.5*float64(variance), func(i int) float64 {

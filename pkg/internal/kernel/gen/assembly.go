@@ -49,6 +49,7 @@ var (
 		"add": build.VADDPS, "sub": build.VSUBPS, "mul": build.VMULPS, "div": build.VDIVPS,
 		"min": build.VMINPS, "max": build.VMAXPS,
 		"intAdd": build.VPADDD, "intMul": build.VPMULLD, "and": build.VANDPS,
+		"intMin": build.VPMINSD, "intMax": build.VPMAXSD,
 	}
 	shiftInstructions = map[string]func(...operand.Op){"shiftLeft": build.VPSLLD, "shiftRight": build.VPSRLD}
 	fusedInstructions = map[string]func(...operand.Op){"mulAdd": build.VFMADD231PS, "mulSub": build.VFNMADD231PS}

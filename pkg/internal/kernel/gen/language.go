@@ -255,6 +255,11 @@ func (k *Kernel) IntAdd(a, b Vec) Vec { return k.apply("intAdd", a, b) }
 // IntMul returns the int32 a·b.
 func (k *Kernel) IntMul(a, b Vec) Vec { return k.apply("intMul", a, b) }
 
+// Clamp limits the int32 a to 0..limit.
+func (k *Kernel) Clamp(a, limit Vec) Vec {
+	return k.apply("intMin", k.apply("intMax", a, k.IntConst(0)), limit)
+}
+
 // And returns the int32 a & b.
 func (k *Kernel) And(a, b Vec) Vec { return k.apply("and", a, b) }
 

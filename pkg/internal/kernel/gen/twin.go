@@ -16,6 +16,7 @@ var goExpressions = map[string]string{
 	"mulAdd": "%[2]s + %[3]s*%[4]s", "mulSub": "%[2]s - %[3]s*%[4]s",
 	"truncate": "int32(%[2]s)", "float": "float32(%[2]s)",
 	"intAdd": "%[2]s + %[3]s", "intMul": "%[2]s * %[3]s", "and": "%[2]s & %[3]s",
+	"intMin": "min(%[2]s, %[3]s)", "intMax": "max(%[2]s, %[3]s)",
 	"shiftLeft": "%[2]s << %[1]s", "shiftRight": "int32(uint32(%[2]s) >> %[1]s)",
 }
 
