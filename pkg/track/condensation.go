@@ -1,0 +1,59 @@
+package track
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/eigentrack/eigentrack/pkg/geom"
+)
+
+// swarm is Condensation's set of weighted particles.
+type swarm struct {
+	poses []pose
+	costs []float64 // a particle's weight is exp(−cost/temperature)
+	maps  []geom.Affine
+	drawn []pose
+}
+
+// gather puts n particles of equal weight on one pose.
+func (s *swarm) gather(p pose, n int) {
+	s.poses, s.costs = resize(s.poses, n), resize(s.costs, n)
+	for i := range s.poses {
+		s.poses[i], s.costs[i] = p, 0
+	}
+}
+
+// advance draws a new generation in proportion to weight, by systematic
+// resampling, and moves each particle by Gaussian noise. The caller then sets
+// the costs of the new maps.
+func (s *swarm) advance(rng *rand.Rand, temperature float64, noise pose, allowed *limits) {
+	least, total, cumulative := slices.Min(s.costs), 0.0, s.costs
+	for i, cost := range s.costs {
+		// Past 40 the weight is lost in rounding.
+		if excess := (cost - least) / temperature; excess < 40 {
+			total += math.Exp(-excess)
+		}
+		cumulative[i] = total
+	}
+	n := len(s.poses)
+	s.drawn, s.maps = resize(s.drawn, n), resize(s.maps, n)
+	offset, parent := rng.Float64(), 0
+	for i := range s.drawn {
+		for parent < n-1 && cumulative[parent] <= (float64(i)+offset)/float64(n)*total {
+			parent++
+		}
+		p := s.poses[parent]
+		for j, sigma := range noise {
+			if sigma != 0 {
+				p[j] += sigma * rng.NormFloat64()
+			}
+		}
+		s.drawn[i] = allowed.clamp(p)
+		s.maps[i] = s.drawn[i].affine()
+	}
+	s.poses, s.drawn = s.drawn, s.poses
+}
+
+// best returns the index of the particle with the least cost.
+func (s *swarm) best() int { return max(0, slices.Index(s.costs, slices.Min(s.costs))) }
