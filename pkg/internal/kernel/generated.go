@@ -169,6 +169,343 @@ func Divide(dst []float32, a []float32, b []float32, n int) {
 	}
 }
 
+// splitColumns6 transforms rows j, j+m, … j+5m of a complex plane, for each j < m.
+// gap is m·stride.
+func splitColumns6(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	if !(isCount(m, 1) && isCount(gap, 1) && isCount(stride, 1) && isCount(width, 16) && len(re) >= 5*gap+(m-1)*stride+width && len(im) >= 5*gap+(m-1)*stride+width && len(twiddles) >= 12*m) {
+		panic("kernel: splitColumns6 is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		splitColumns6AVX512(re, im, twiddles, m, gap, stride, width)
+	case AVX2:
+		splitColumns6AVX2(re, im, twiddles, m, gap, stride, width)
+	default:
+		splitColumns6Go(re, im, twiddles, m, gap, stride, width)
+	}
+}
+
+// joinColumns6 transforms rows j, j+m, … j+5m of a complex plane, for each j < m.
+// gap is m·stride.
+func joinColumns6(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	if !(isCount(m, 1) && isCount(gap, 1) && isCount(stride, 1) && isCount(width, 16) && len(re) >= 5*gap+(m-1)*stride+width && len(im) >= 5*gap+(m-1)*stride+width && len(twiddles) >= 12*m) {
+		panic("kernel: joinColumns6 is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		joinColumns6AVX512(re, im, twiddles, m, gap, stride, width)
+	case AVX2:
+		joinColumns6AVX2(re, im, twiddles, m, gap, stride, width)
+	default:
+		joinColumns6Go(re, im, twiddles, m, gap, stride, width)
+	}
+}
+
+// splitColumns8 transforms rows j, j+m, … j+7m of a complex plane, for each j < m.
+// gap is m·stride.
+func splitColumns8(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	if !(isCount(m, 1) && isCount(gap, 1) && isCount(stride, 1) && isCount(width, 16) && len(re) >= 7*gap+(m-1)*stride+width && len(im) >= 7*gap+(m-1)*stride+width && len(twiddles) >= 16*m) {
+		panic("kernel: splitColumns8 is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		splitColumns8AVX512(re, im, twiddles, m, gap, stride, width)
+	case AVX2:
+		splitColumns8AVX2(re, im, twiddles, m, gap, stride, width)
+	default:
+		splitColumns8Go(re, im, twiddles, m, gap, stride, width)
+	}
+}
+
+// joinColumns8 transforms rows j, j+m, … j+7m of a complex plane, for each j < m.
+// gap is m·stride.
+func joinColumns8(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	if !(isCount(m, 1) && isCount(gap, 1) && isCount(stride, 1) && isCount(width, 16) && len(re) >= 7*gap+(m-1)*stride+width && len(im) >= 7*gap+(m-1)*stride+width && len(twiddles) >= 16*m) {
+		panic("kernel: joinColumns8 is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		joinColumns8AVX512(re, im, twiddles, m, gap, stride, width)
+	case AVX2:
+		joinColumns8AVX2(re, im, twiddles, m, gap, stride, width)
+	default:
+		joinColumns8Go(re, im, twiddles, m, gap, stride, width)
+	}
+}
+
+// mergeMoments sets mean and squares to those of the union of groups a and b.
+// share is b's part of it, and weight is share times a's size.
+func mergeMoments(mean []float32, squares []float32, aMean []float32, aSquares []float32, bMean []float32, bSquares []float32, n int, share float32, weight float32) {
+	if !(isCount(n, 16) && len(mean) >= n && len(squares) >= n && len(aMean) >= n && len(aSquares) >= n && len(bMean) >= n && len(bSquares) >= n) {
+		panic("kernel: mergeMoments is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		mergeMomentsAVX512(mean, squares, aMean, aSquares, bMean, bSquares, n, share, weight)
+	case AVX2:
+		mergeMomentsAVX2(mean, squares, aMean, aSquares, bMean, bSquares, n, share, weight)
+	default:
+		mergeMomentsGo(mean, squares, aMean, aSquares, bMean, bSquares, n, share, weight)
+	}
+}
+
+// WeighRows sets width columns of each row of dst to that row of src times that
+// row of weights. Rows of dst and weights are tight.
+func WeighRows(dst []float32, weights []float32, src []float32, stride int, rows int, width int) {
+	if !(isCount(stride, 1) && isCount(rows, 1) && isCount(width, 16) && len(dst) >= rows*width && len(weights) >= rows*width && len(src) >= (rows-1)*stride+width) {
+		panic("kernel: WeighRows is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		weighRowsAVX512(dst, weights, src, stride, rows, width)
+	case AVX2:
+		weighRowsAVX2(dst, weights, src, stride, rows, width)
+	default:
+		weighRowsGo(dst, weights, src, stride, rows, width)
+	}
+}
+
+// warpFloats is WarpFloats for rows that are whole vectors long; a row may run into
+// the next. The caller keeps lastX and lastY inside src, and the map finite.
+func warpFloats(dst []float32, dstStride int, width int, height int, src []float32, stride int, lastX float32, lastY float32, a float32, b float32, tx float32, c float32, d float32, ty float32) {
+	if !(isCount(dstStride, 1) && isCount(width, 16) && isCount(height, 1) && isCount(stride, 1) && len(dst) >= (height-1)*dstStride+width && len(src) >= stride) {
+		panic("kernel: warpFloats is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		warpFloatsAVX512(dst, dstStride, width, height, src, stride, lastX, lastY, a, b, tx, c, d, ty)
+	case AVX2:
+		warpFloatsAVX2(dst, dstStride, width, height, src, stride, lastX, lastY, a, b, tx, c, d, ty)
+	default:
+		warpFloatsGo(dst, dstStride, width, height, src, stride, lastX, lastY, a, b, tx, c, d, ty)
+	}
+}
+
+// rescale sets dst to gain·src + offset.
+func rescale(dst []float32, src []float32, n int, gain float32, offset float32) {
+	if !(isCount(n, 16) && len(dst) >= n && len(src) >= n) {
+		panic("kernel: rescale is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		rescaleAVX512(dst, src, n, gain, offset)
+	case AVX2:
+		rescaleAVX2(dst, src, n, gain, offset)
+	default:
+		rescaleGo(dst, src, n, gain, offset)
+	}
+}
+
+// addScaled adds weight·src to dst.
+func addScaled(dst []float32, src []float32, n int, weight float32) {
+	if !(isCount(n, 16) && len(dst) >= n && len(src) >= n) {
+		panic("kernel: addScaled is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		addScaledAVX512(dst, src, n, weight)
+	case AVX2:
+		addScaledAVX2(dst, src, n, weight)
+	default:
+		addScaledGo(dst, src, n, weight)
+	}
+}
+
+// addSquares adds weight·(src − centre)² to dst.
+func addSquares(dst []float32, src []float32, n int, centre float32, weight float32) {
+	if !(isCount(n, 16) && len(dst) >= n && len(src) >= n) {
+		panic("kernel: addSquares is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		addSquaresAVX512(dst, src, n, centre, weight)
+	case AVX2:
+		addSquaresAVX2(dst, src, n, centre, weight)
+	default:
+		addSquaresGo(dst, src, n, centre, weight)
+	}
+}
+
+// raise sets dst to max(dst, src).
+func raise(dst []float32, src []float32, n int) {
+	if !(isCount(n, 16) && len(dst) >= n && len(src) >= n) {
+		panic("kernel: raise is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		raiseAVX512(dst, src, n)
+	case AVX2:
+		raiseAVX2(dst, src, n)
+	default:
+		raiseGo(dst, src, n)
+	}
+}
+
+// weigh multiplies dst by src.
+func weigh(dst []float32, src []float32, n int) {
+	if !(isCount(n, 16) && len(dst) >= n && len(src) >= n) {
+		panic("kernel: weigh is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		weighAVX512(dst, src, n)
+	case AVX2:
+		weighAVX2(dst, src, n)
+	default:
+		weighGo(dst, src, n)
+	}
+}
+
+// sigmoid sets dst to z/√(1+z²) for z = src + bias.
+func sigmoid(dst []float32, src []float32, n int, bias float32) {
+	if !(isCount(n, 16) && len(dst) >= n && len(src) >= n) {
+		panic("kernel: sigmoid is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		sigmoidAVX512(dst, src, n, bias)
+	case AVX2:
+		sigmoidAVX2(dst, src, n, bias)
+	default:
+		sigmoidGo(dst, src, n, bias)
+	}
+}
+
+// sigmoidSlope multiplies dst by the slope of sigmoid where its value is src.
+func sigmoidSlope(dst []float32, src []float32, n int) {
+	if !(isCount(n, 16) && len(dst) >= n && len(src) >= n) {
+		panic("kernel: sigmoidSlope is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		sigmoidSlopeAVX512(dst, src, n)
+	case AVX2:
+		sigmoidSlopeAVX2(dst, src, n)
+	default:
+		sigmoidSlopeGo(dst, src, n)
+	}
+}
+
+// decay sets dst to exp(−min(src, 32)), as the 64th power of a short series.
+func decay(dst []float32, src []float32, n int) {
+	if !(isCount(n, 16) && len(dst) >= n && len(src) >= n) {
+		panic("kernel: decay is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		decayAVX512(dst, src, n)
+	case AVX2:
+		decayAVX2(dst, src, n)
+	default:
+		decayGo(dst, src, n)
+	}
+}
+
+// inverseRoot sets dst to 1/√src, or to 0 where src is not above floor.
+func inverseRoot(dst []float32, src []float32, n int, floor float32) {
+	if !(isCount(n, 16) && len(dst) >= n && len(src) >= n) {
+		panic("kernel: inverseRoot is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		inverseRootAVX512(dst, src, n, floor)
+	case AVX2:
+		inverseRootAVX2(dst, src, n, floor)
+	default:
+		inverseRootGo(dst, src, n, floor)
+	}
+}
+
+// markZeros lowers dst by mark where src, which is not negative, is 0.
+func markZeros(dst []float32, src []float32, n int, mark float32) {
+	if !(isCount(n, 16) && len(dst) >= n && len(src) >= n) {
+		panic("kernel: markZeros is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		markZerosAVX512(dst, src, n, mark)
+	case AVX2:
+		markZerosAVX2(dst, src, n, mark)
+	default:
+		markZerosGo(dst, src, n, mark)
+	}
+}
+
+// share sets dst to gain·(src + offset)/(src + dst + 2·offset).
+func share(dst []float32, src []float32, n int, gain float32, offset float32) {
+	if !(isCount(n, 16) && len(dst) >= n && len(src) >= n) {
+		panic("kernel: share is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		shareAVX512(dst, src, n, gain, offset)
+	case AVX2:
+		shareAVX2(dst, src, n, gain, offset)
+	default:
+		shareGo(dst, src, n, gain, offset)
+	}
+}
+
+// widen sets dst to the bytes of src.
+func widen(dst []float32, src []uint8, n int) {
+	if !(isCount(n, 16) && len(dst) >= n && len(src) >= n) {
+		panic("kernel: widen is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		widenAVX512(dst, src, n)
+	case AVX2:
+		widenAVX2(dst, src, n)
+	default:
+		widenGo(dst, src, n)
+	}
+}
+
+// inner sets dst[0] to a·b.
+func inner(dst []float32, a []float32, b []float32, n int) {
+	if !(isCount(n, 16) && len(dst) >= 1 && len(a) >= n && len(b) >= n) {
+		panic("kernel: inner is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		innerAVX512(dst, a, b, n)
+	case AVX2:
+		innerAVX2(dst, a, b, n)
+	default:
+		innerGo(dst, a, b, n)
+	}
+}
+
+// excess sets dst[0] to Σ max(src − level, floor).
+func excess(dst []float32, src []float32, n int, level float32, floor float32) {
+	if !(isCount(n, 16) && len(dst) >= 1 && len(src) >= n) {
+		panic("kernel: excess is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		excessAVX512(dst, src, n, level, floor)
+	case AVX2:
+		excessAVX2(dst, src, n, level, floor)
+	default:
+		excessGo(dst, src, n, level, floor)
+	}
+}
+
+// adamStep is Adam for whole vectors.
+func adamStep(values []float32, gradient []float32, first []float32, second []float32, n int, rate float32, keep float32) {
+	if !(isCount(n, 16) && len(values) >= n && len(gradient) >= n && len(first) >= n && len(second) >= n) {
+		panic("kernel: adamStep is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		adamStepAVX512(values, gradient, first, second, n, rate, keep)
+	case AVX2:
+		adamStepAVX2(values, gradient, first, second, n, rate, keep)
+	default:
+		adamStepGo(values, gradient, first, second, n, rate, keep)
+	}
+}
+
 // orientationStrip bins the gradients of one row of cells; see Orientations.
 func orientationStrip(bins []float32, spill []float32, pixels []float32, axes []float32, directions int, side int, n int, threshold float32) {
 	if !(isCount(directions, 1) && isCount(side, 16) && isCount(n, 1) && len(bins) >= (2*directions-1)*n+2*side && len(spill) >= (2*directions-1)*n+2*side && len(pixels) >= 6*4*side && len(axes) >= 2*directions) {

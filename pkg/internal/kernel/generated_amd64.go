@@ -71,6 +71,138 @@ func divideAVX512(dst []float32, a []float32, b []float32, n int)
 func divideAVX2(dst []float32, a []float32, b []float32, n int)
 
 //go:noescape
+func splitColumns6AVX512(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int)
+
+//go:noescape
+func splitColumns6AVX2(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int)
+
+//go:noescape
+func joinColumns6AVX512(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int)
+
+//go:noescape
+func joinColumns6AVX2(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int)
+
+//go:noescape
+func splitColumns8AVX512(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int)
+
+//go:noescape
+func splitColumns8AVX2(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int)
+
+//go:noescape
+func joinColumns8AVX512(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int)
+
+//go:noescape
+func joinColumns8AVX2(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int)
+
+//go:noescape
+func mergeMomentsAVX512(mean []float32, squares []float32, aMean []float32, aSquares []float32, bMean []float32, bSquares []float32, n int, share float32, weight float32)
+
+//go:noescape
+func mergeMomentsAVX2(mean []float32, squares []float32, aMean []float32, aSquares []float32, bMean []float32, bSquares []float32, n int, share float32, weight float32)
+
+//go:noescape
+func weighRowsAVX512(dst []float32, weights []float32, src []float32, stride int, rows int, width int)
+
+//go:noescape
+func weighRowsAVX2(dst []float32, weights []float32, src []float32, stride int, rows int, width int)
+
+//go:noescape
+func warpFloatsAVX512(dst []float32, dstStride int, width int, height int, src []float32, stride int, lastX float32, lastY float32, a float32, b float32, tx float32, c float32, d float32, ty float32)
+
+//go:noescape
+func warpFloatsAVX2(dst []float32, dstStride int, width int, height int, src []float32, stride int, lastX float32, lastY float32, a float32, b float32, tx float32, c float32, d float32, ty float32)
+
+//go:noescape
+func rescaleAVX512(dst []float32, src []float32, n int, gain float32, offset float32)
+
+//go:noescape
+func rescaleAVX2(dst []float32, src []float32, n int, gain float32, offset float32)
+
+//go:noescape
+func addScaledAVX512(dst []float32, src []float32, n int, weight float32)
+
+//go:noescape
+func addScaledAVX2(dst []float32, src []float32, n int, weight float32)
+
+//go:noescape
+func addSquaresAVX512(dst []float32, src []float32, n int, centre float32, weight float32)
+
+//go:noescape
+func addSquaresAVX2(dst []float32, src []float32, n int, centre float32, weight float32)
+
+//go:noescape
+func raiseAVX512(dst []float32, src []float32, n int)
+
+//go:noescape
+func raiseAVX2(dst []float32, src []float32, n int)
+
+//go:noescape
+func weighAVX512(dst []float32, src []float32, n int)
+
+//go:noescape
+func weighAVX2(dst []float32, src []float32, n int)
+
+//go:noescape
+func sigmoidAVX512(dst []float32, src []float32, n int, bias float32)
+
+//go:noescape
+func sigmoidAVX2(dst []float32, src []float32, n int, bias float32)
+
+//go:noescape
+func sigmoidSlopeAVX512(dst []float32, src []float32, n int)
+
+//go:noescape
+func sigmoidSlopeAVX2(dst []float32, src []float32, n int)
+
+//go:noescape
+func decayAVX512(dst []float32, src []float32, n int)
+
+//go:noescape
+func decayAVX2(dst []float32, src []float32, n int)
+
+//go:noescape
+func inverseRootAVX512(dst []float32, src []float32, n int, floor float32)
+
+//go:noescape
+func inverseRootAVX2(dst []float32, src []float32, n int, floor float32)
+
+//go:noescape
+func markZerosAVX512(dst []float32, src []float32, n int, mark float32)
+
+//go:noescape
+func markZerosAVX2(dst []float32, src []float32, n int, mark float32)
+
+//go:noescape
+func shareAVX512(dst []float32, src []float32, n int, gain float32, offset float32)
+
+//go:noescape
+func shareAVX2(dst []float32, src []float32, n int, gain float32, offset float32)
+
+//go:noescape
+func widenAVX512(dst []float32, src []uint8, n int)
+
+//go:noescape
+func widenAVX2(dst []float32, src []uint8, n int)
+
+//go:noescape
+func innerAVX512(dst []float32, a []float32, b []float32, n int)
+
+//go:noescape
+func innerAVX2(dst []float32, a []float32, b []float32, n int)
+
+//go:noescape
+func excessAVX512(dst []float32, src []float32, n int, level float32, floor float32)
+
+//go:noescape
+func excessAVX2(dst []float32, src []float32, n int, level float32, floor float32)
+
+//go:noescape
+func adamStepAVX512(values []float32, gradient []float32, first []float32, second []float32, n int, rate float32, keep float32)
+
+//go:noescape
+func adamStepAVX2(values []float32, gradient []float32, first []float32, second []float32, n int, rate float32, keep float32)
+
+//go:noescape
 func orientationStripAVX512(bins []float32, spill []float32, pixels []float32, axes []float32, directions int, side int, n int, threshold float32)
 
 //go:noescape

@@ -84,6 +84,152 @@ func divideAVX512(dst []float32, a []float32, b []float32, n int) { divideGo(dst
 
 func divideAVX2(dst []float32, a []float32, b []float32, n int) { divideGo(dst, a, b, n) }
 
+func splitColumns6AVX512(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	splitColumns6Go(re, im, twiddles, m, gap, stride, width)
+}
+
+func splitColumns6AVX2(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	splitColumns6Go(re, im, twiddles, m, gap, stride, width)
+}
+
+func joinColumns6AVX512(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	joinColumns6Go(re, im, twiddles, m, gap, stride, width)
+}
+
+func joinColumns6AVX2(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	joinColumns6Go(re, im, twiddles, m, gap, stride, width)
+}
+
+func splitColumns8AVX512(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	splitColumns8Go(re, im, twiddles, m, gap, stride, width)
+}
+
+func splitColumns8AVX2(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	splitColumns8Go(re, im, twiddles, m, gap, stride, width)
+}
+
+func joinColumns8AVX512(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	joinColumns8Go(re, im, twiddles, m, gap, stride, width)
+}
+
+func joinColumns8AVX2(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	joinColumns8Go(re, im, twiddles, m, gap, stride, width)
+}
+
+func mergeMomentsAVX512(mean []float32, squares []float32, aMean []float32, aSquares []float32, bMean []float32, bSquares []float32, n int, share float32, weight float32) {
+	mergeMomentsGo(mean, squares, aMean, aSquares, bMean, bSquares, n, share, weight)
+}
+
+func mergeMomentsAVX2(mean []float32, squares []float32, aMean []float32, aSquares []float32, bMean []float32, bSquares []float32, n int, share float32, weight float32) {
+	mergeMomentsGo(mean, squares, aMean, aSquares, bMean, bSquares, n, share, weight)
+}
+
+func weighRowsAVX512(dst []float32, weights []float32, src []float32, stride int, rows int, width int) {
+	weighRowsGo(dst, weights, src, stride, rows, width)
+}
+
+func weighRowsAVX2(dst []float32, weights []float32, src []float32, stride int, rows int, width int) {
+	weighRowsGo(dst, weights, src, stride, rows, width)
+}
+
+func warpFloatsAVX512(dst []float32, dstStride int, width int, height int, src []float32, stride int, lastX float32, lastY float32, a float32, b float32, tx float32, c float32, d float32, ty float32) {
+	warpFloatsGo(dst, dstStride, width, height, src, stride, lastX, lastY, a, b, tx, c, d, ty)
+}
+
+func warpFloatsAVX2(dst []float32, dstStride int, width int, height int, src []float32, stride int, lastX float32, lastY float32, a float32, b float32, tx float32, c float32, d float32, ty float32) {
+	warpFloatsGo(dst, dstStride, width, height, src, stride, lastX, lastY, a, b, tx, c, d, ty)
+}
+
+func rescaleAVX512(dst []float32, src []float32, n int, gain float32, offset float32) {
+	rescaleGo(dst, src, n, gain, offset)
+}
+
+func rescaleAVX2(dst []float32, src []float32, n int, gain float32, offset float32) {
+	rescaleGo(dst, src, n, gain, offset)
+}
+
+func addScaledAVX512(dst []float32, src []float32, n int, weight float32) {
+	addScaledGo(dst, src, n, weight)
+}
+
+func addScaledAVX2(dst []float32, src []float32, n int, weight float32) {
+	addScaledGo(dst, src, n, weight)
+}
+
+func addSquaresAVX512(dst []float32, src []float32, n int, centre float32, weight float32) {
+	addSquaresGo(dst, src, n, centre, weight)
+}
+
+func addSquaresAVX2(dst []float32, src []float32, n int, centre float32, weight float32) {
+	addSquaresGo(dst, src, n, centre, weight)
+}
+
+func raiseAVX512(dst []float32, src []float32, n int) { raiseGo(dst, src, n) }
+
+func raiseAVX2(dst []float32, src []float32, n int) { raiseGo(dst, src, n) }
+
+func weighAVX512(dst []float32, src []float32, n int) { weighGo(dst, src, n) }
+
+func weighAVX2(dst []float32, src []float32, n int) { weighGo(dst, src, n) }
+
+func sigmoidAVX512(dst []float32, src []float32, n int, bias float32) { sigmoidGo(dst, src, n, bias) }
+
+func sigmoidAVX2(dst []float32, src []float32, n int, bias float32) { sigmoidGo(dst, src, n, bias) }
+
+func sigmoidSlopeAVX512(dst []float32, src []float32, n int) { sigmoidSlopeGo(dst, src, n) }
+
+func sigmoidSlopeAVX2(dst []float32, src []float32, n int) { sigmoidSlopeGo(dst, src, n) }
+
+func decayAVX512(dst []float32, src []float32, n int) { decayGo(dst, src, n) }
+
+func decayAVX2(dst []float32, src []float32, n int) { decayGo(dst, src, n) }
+
+func inverseRootAVX512(dst []float32, src []float32, n int, floor float32) {
+	inverseRootGo(dst, src, n, floor)
+}
+
+func inverseRootAVX2(dst []float32, src []float32, n int, floor float32) {
+	inverseRootGo(dst, src, n, floor)
+}
+
+func markZerosAVX512(dst []float32, src []float32, n int, mark float32) {
+	markZerosGo(dst, src, n, mark)
+}
+
+func markZerosAVX2(dst []float32, src []float32, n int, mark float32) { markZerosGo(dst, src, n, mark) }
+
+func shareAVX512(dst []float32, src []float32, n int, gain float32, offset float32) {
+	shareGo(dst, src, n, gain, offset)
+}
+
+func shareAVX2(dst []float32, src []float32, n int, gain float32, offset float32) {
+	shareGo(dst, src, n, gain, offset)
+}
+
+func widenAVX512(dst []float32, src []uint8, n int) { widenGo(dst, src, n) }
+
+func widenAVX2(dst []float32, src []uint8, n int) { widenGo(dst, src, n) }
+
+func innerAVX512(dst []float32, a []float32, b []float32, n int) { innerGo(dst, a, b, n) }
+
+func innerAVX2(dst []float32, a []float32, b []float32, n int) { innerGo(dst, a, b, n) }
+
+func excessAVX512(dst []float32, src []float32, n int, level float32, floor float32) {
+	excessGo(dst, src, n, level, floor)
+}
+
+func excessAVX2(dst []float32, src []float32, n int, level float32, floor float32) {
+	excessGo(dst, src, n, level, floor)
+}
+
+func adamStepAVX512(values []float32, gradient []float32, first []float32, second []float32, n int, rate float32, keep float32) {
+	adamStepGo(values, gradient, first, second, n, rate, keep)
+}
+
+func adamStepAVX2(values []float32, gradient []float32, first []float32, second []float32, n int, rate float32, keep float32) {
+	adamStepGo(values, gradient, first, second, n, rate, keep)
+}
+
 func orientationStripAVX512(bins []float32, spill []float32, pixels []float32, axes []float32, directions int, side int, n int, threshold float32) {
 	orientationStripGo(bins, spill, pixels, axes, directions, side, n, threshold)
 }

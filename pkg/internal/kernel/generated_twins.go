@@ -393,6 +393,1033 @@ func divideGo(dst []float32, a []float32, b []float32, n int) {
 
 //go:norace
 //go:nocheckptr
+func splitColumns6Go(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	v1 := unsafe.Pointer(&re[0])
+	v2 := unsafe.Pointer(&im[0])
+	v3 := unsafe.Pointer(&twiddles[0])
+	v4 := m
+	v5 := gap
+	v6 := stride
+	v7 := width
+	for v8 := 0; v8 < v4; v8 += 1 {
+		v9 := v8 * v6
+		v10 := unsafe.Add(v1, 4*v9)
+		v11 := unsafe.Add(v2, 4*v9)
+		v12 := v8 * 12
+		v13 := unsafe.Add(v3, 4*v12)
+		for v14 := 0; v14 < v7; v14 += 1 {
+			v15 := unsafe.Add(v10, 4*v14)
+			v16 := unsafe.Add(v11, 4*v14)
+			v17 := v5 * 0
+			v18 := *(*float32)(unsafe.Add(v15, 4*v17))
+			v19 := *(*float32)(unsafe.Add(v16, 4*v17))
+			v20 := v5 * 2
+			v21 := *(*float32)(unsafe.Add(v15, 4*v20))
+			v22 := *(*float32)(unsafe.Add(v16, 4*v20))
+			v23 := v5 * 4
+			v24 := *(*float32)(unsafe.Add(v15, 4*v23))
+			v25 := *(*float32)(unsafe.Add(v16, 4*v23))
+			v26 := v21 + v24
+			v27 := v22 + v25
+			v28 := v21 - v24
+			v29 := v22 - v25
+			v30 := float32(0.5)
+			v31 := float32(0.8660254037844386)
+			v32 := v18 - v26*v30
+			v33 := v19 - v27*v30
+			v34 := v18 + v26
+			v35 := v19 + v27
+			v36 := v32 + v29*v31
+			v37 := v33 - v28*v31
+			v38 := v32 - v29*v31
+			v39 := v33 + v28*v31
+			v40 := v5 * 1
+			v41 := *(*float32)(unsafe.Add(v15, 4*v40))
+			v42 := *(*float32)(unsafe.Add(v16, 4*v40))
+			v43 := v5 * 3
+			v44 := *(*float32)(unsafe.Add(v15, 4*v43))
+			v45 := *(*float32)(unsafe.Add(v16, 4*v43))
+			v46 := v5 * 5
+			v47 := *(*float32)(unsafe.Add(v15, 4*v46))
+			v48 := *(*float32)(unsafe.Add(v16, 4*v46))
+			v49 := v44 + v47
+			v50 := v45 + v48
+			v51 := v44 - v47
+			v52 := v45 - v48
+			v53 := float32(0.5)
+			v54 := float32(0.8660254037844386)
+			v55 := v41 - v49*v53
+			v56 := v42 - v50*v53
+			v57 := v41 + v49
+			v58 := v42 + v50
+			v59 := v55 + v52*v54
+			v60 := v56 - v51*v54
+			v61 := v55 - v52*v54
+			v62 := v56 + v51*v54
+			v63 := v34 + v57
+			v64 := v35 + v58
+			v65 := v34 - v57
+			v66 := v35 - v58
+			v67 := v5 * 0
+			*(*float32)(unsafe.Add(v15, 4*v67)) = v63
+			*(*float32)(unsafe.Add(v16, 4*v67)) = v64
+			v68 := v5 * 3
+			v69 := *(*float32)(unsafe.Add(v13, 24))
+			v70 := *(*float32)(unsafe.Add(v13, 28))
+			v71 := v65 * v69
+			v72 := v71 - v66*v70
+			v73 := v65 * v70
+			v74 := v73 + v66*v69
+			*(*float32)(unsafe.Add(v15, 4*v68)) = v72
+			*(*float32)(unsafe.Add(v16, 4*v68)) = v74
+			v75 := float32(-1.7320508075688767)
+			v76 := float32(0.5000000000000001)
+			v77 := v59 - v60*v75
+			v78 := v60 + v59*v75
+			v79 := v36 + v77*v76
+			v80 := v37 + v78*v76
+			v81 := v36 - v77*v76
+			v82 := v37 - v78*v76
+			v83 := v5 * 1
+			v84 := *(*float32)(unsafe.Add(v13, 8))
+			v85 := *(*float32)(unsafe.Add(v13, 12))
+			v86 := v79 * v84
+			v87 := v86 - v80*v85
+			v88 := v79 * v85
+			v89 := v88 + v80*v84
+			*(*float32)(unsafe.Add(v15, 4*v83)) = v87
+			*(*float32)(unsafe.Add(v16, 4*v83)) = v89
+			v90 := v5 * 4
+			v91 := *(*float32)(unsafe.Add(v13, 32))
+			v92 := *(*float32)(unsafe.Add(v13, 36))
+			v93 := v81 * v91
+			v94 := v93 - v82*v92
+			v95 := v81 * v92
+			v96 := v95 + v82*v91
+			*(*float32)(unsafe.Add(v15, 4*v90)) = v94
+			*(*float32)(unsafe.Add(v16, 4*v90)) = v96
+			v97 := float32(1.7320508075688783)
+			v98 := float32(-0.4999999999999998)
+			v99 := v61 - v62*v97
+			v100 := v62 + v61*v97
+			v101 := v38 + v99*v98
+			v102 := v39 + v100*v98
+			v103 := v38 - v99*v98
+			v104 := v39 - v100*v98
+			v105 := v5 * 2
+			v106 := *(*float32)(unsafe.Add(v13, 16))
+			v107 := *(*float32)(unsafe.Add(v13, 20))
+			v108 := v101 * v106
+			v109 := v108 - v102*v107
+			v110 := v101 * v107
+			v111 := v110 + v102*v106
+			*(*float32)(unsafe.Add(v15, 4*v105)) = v109
+			*(*float32)(unsafe.Add(v16, 4*v105)) = v111
+			v112 := v5 * 5
+			v113 := *(*float32)(unsafe.Add(v13, 40))
+			v114 := *(*float32)(unsafe.Add(v13, 44))
+			v115 := v103 * v113
+			v116 := v115 - v104*v114
+			v117 := v103 * v114
+			v118 := v117 + v104*v113
+			*(*float32)(unsafe.Add(v15, 4*v112)) = v116
+			*(*float32)(unsafe.Add(v16, 4*v112)) = v118
+		}
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func joinColumns6Go(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	v1 := unsafe.Pointer(&re[0])
+	v2 := unsafe.Pointer(&im[0])
+	v3 := unsafe.Pointer(&twiddles[0])
+	v4 := m
+	v5 := gap
+	v6 := stride
+	v7 := width
+	for v8 := 0; v8 < v4; v8 += 1 {
+		v9 := v8 * v6
+		v10 := unsafe.Add(v1, 4*v9)
+		v11 := unsafe.Add(v2, 4*v9)
+		v12 := v8 * 12
+		v13 := unsafe.Add(v3, 4*v12)
+		for v14 := 0; v14 < v7; v14 += 1 {
+			v15 := unsafe.Add(v10, 4*v14)
+			v16 := unsafe.Add(v11, 4*v14)
+			v17 := v5 * 0
+			v18 := *(*float32)(unsafe.Add(v15, 4*v17))
+			v19 := *(*float32)(unsafe.Add(v16, 4*v17))
+			v20 := v5 * 2
+			v21 := *(*float32)(unsafe.Add(v15, 4*v20))
+			v22 := *(*float32)(unsafe.Add(v16, 4*v20))
+			v23 := *(*float32)(unsafe.Add(v13, 16))
+			v24 := *(*float32)(unsafe.Add(v13, 20))
+			v25 := v21 * v23
+			v26 := v25 - v22*v24
+			v27 := v21 * v24
+			v28 := v27 + v22*v23
+			v29 := v5 * 4
+			v30 := *(*float32)(unsafe.Add(v15, 4*v29))
+			v31 := *(*float32)(unsafe.Add(v16, 4*v29))
+			v32 := *(*float32)(unsafe.Add(v13, 32))
+			v33 := *(*float32)(unsafe.Add(v13, 36))
+			v34 := v30 * v32
+			v35 := v34 - v31*v33
+			v36 := v30 * v33
+			v37 := v36 + v31*v32
+			v38 := v26 + v35
+			v39 := v28 + v37
+			v40 := v26 - v35
+			v41 := v28 - v37
+			v42 := float32(0.5)
+			v43 := float32(0.8660254037844386)
+			v44 := v18 - v38*v42
+			v45 := v19 - v39*v42
+			v46 := v18 + v38
+			v47 := v19 + v39
+			v48 := v44 + v41*v43
+			v49 := v45 - v40*v43
+			v50 := v44 - v41*v43
+			v51 := v45 + v40*v43
+			v52 := v5 * 1
+			v53 := *(*float32)(unsafe.Add(v15, 4*v52))
+			v54 := *(*float32)(unsafe.Add(v16, 4*v52))
+			v55 := *(*float32)(unsafe.Add(v13, 8))
+			v56 := *(*float32)(unsafe.Add(v13, 12))
+			v57 := v53 * v55
+			v58 := v57 - v54*v56
+			v59 := v53 * v56
+			v60 := v59 + v54*v55
+			v61 := v5 * 3
+			v62 := *(*float32)(unsafe.Add(v15, 4*v61))
+			v63 := *(*float32)(unsafe.Add(v16, 4*v61))
+			v64 := *(*float32)(unsafe.Add(v13, 24))
+			v65 := *(*float32)(unsafe.Add(v13, 28))
+			v66 := v62 * v64
+			v67 := v66 - v63*v65
+			v68 := v62 * v65
+			v69 := v68 + v63*v64
+			v70 := v5 * 5
+			v71 := *(*float32)(unsafe.Add(v15, 4*v70))
+			v72 := *(*float32)(unsafe.Add(v16, 4*v70))
+			v73 := *(*float32)(unsafe.Add(v13, 40))
+			v74 := *(*float32)(unsafe.Add(v13, 44))
+			v75 := v71 * v73
+			v76 := v75 - v72*v74
+			v77 := v71 * v74
+			v78 := v77 + v72*v73
+			v79 := v67 + v76
+			v80 := v69 + v78
+			v81 := v67 - v76
+			v82 := v69 - v78
+			v83 := float32(0.5)
+			v84 := float32(0.8660254037844386)
+			v85 := v58 - v79*v83
+			v86 := v60 - v80*v83
+			v87 := v58 + v79
+			v88 := v60 + v80
+			v89 := v85 + v82*v84
+			v90 := v86 - v81*v84
+			v91 := v85 - v82*v84
+			v92 := v86 + v81*v84
+			v93 := v46 + v87
+			v94 := v47 + v88
+			v95 := v46 - v87
+			v96 := v47 - v88
+			v97 := v5 * 0
+			*(*float32)(unsafe.Add(v15, 4*v97)) = v93
+			*(*float32)(unsafe.Add(v16, 4*v97)) = v94
+			v98 := v5 * 3
+			*(*float32)(unsafe.Add(v15, 4*v98)) = v95
+			*(*float32)(unsafe.Add(v16, 4*v98)) = v96
+			v99 := float32(-1.7320508075688767)
+			v100 := float32(0.5000000000000001)
+			v101 := v89 - v90*v99
+			v102 := v90 + v89*v99
+			v103 := v48 + v101*v100
+			v104 := v49 + v102*v100
+			v105 := v48 - v101*v100
+			v106 := v49 - v102*v100
+			v107 := v5 * 1
+			*(*float32)(unsafe.Add(v15, 4*v107)) = v103
+			*(*float32)(unsafe.Add(v16, 4*v107)) = v104
+			v108 := v5 * 4
+			*(*float32)(unsafe.Add(v15, 4*v108)) = v105
+			*(*float32)(unsafe.Add(v16, 4*v108)) = v106
+			v109 := float32(1.7320508075688783)
+			v110 := float32(-0.4999999999999998)
+			v111 := v91 - v92*v109
+			v112 := v92 + v91*v109
+			v113 := v50 + v111*v110
+			v114 := v51 + v112*v110
+			v115 := v50 - v111*v110
+			v116 := v51 - v112*v110
+			v117 := v5 * 2
+			*(*float32)(unsafe.Add(v15, 4*v117)) = v113
+			*(*float32)(unsafe.Add(v16, 4*v117)) = v114
+			v118 := v5 * 5
+			*(*float32)(unsafe.Add(v15, 4*v118)) = v115
+			*(*float32)(unsafe.Add(v16, 4*v118)) = v116
+		}
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func splitColumns8Go(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	v1 := unsafe.Pointer(&re[0])
+	v2 := unsafe.Pointer(&im[0])
+	v3 := unsafe.Pointer(&twiddles[0])
+	v4 := m
+	v5 := gap
+	v6 := stride
+	v7 := width
+	for v8 := 0; v8 < v4; v8 += 1 {
+		v9 := v8 * v6
+		v10 := unsafe.Add(v1, 4*v9)
+		v11 := unsafe.Add(v2, 4*v9)
+		v12 := v8 * 16
+		v13 := unsafe.Add(v3, 4*v12)
+		for v14 := 0; v14 < v7; v14 += 1 {
+			v15 := unsafe.Add(v10, 4*v14)
+			v16 := unsafe.Add(v11, 4*v14)
+			v17 := v5 * 0
+			v18 := *(*float32)(unsafe.Add(v15, 4*v17))
+			v19 := *(*float32)(unsafe.Add(v16, 4*v17))
+			v20 := v5 * 4
+			v21 := *(*float32)(unsafe.Add(v15, 4*v20))
+			v22 := *(*float32)(unsafe.Add(v16, 4*v20))
+			v23 := v18 + v21
+			v24 := v19 + v22
+			v25 := v18 - v21
+			v26 := v19 - v22
+			v27 := v5 * 2
+			v28 := *(*float32)(unsafe.Add(v15, 4*v27))
+			v29 := *(*float32)(unsafe.Add(v16, 4*v27))
+			v30 := v5 * 6
+			v31 := *(*float32)(unsafe.Add(v15, 4*v30))
+			v32 := *(*float32)(unsafe.Add(v16, 4*v30))
+			v33 := v28 + v31
+			v34 := v29 + v32
+			v35 := v28 - v31
+			v36 := v29 - v32
+			v37 := v23 + v33
+			v38 := v24 + v34
+			v39 := v23 - v33
+			v40 := v24 - v34
+			v41 := v25 + v36
+			v42 := v26 - v35
+			v43 := v25 - v36
+			v44 := v26 + v35
+			v45 := v5 * 1
+			v46 := *(*float32)(unsafe.Add(v15, 4*v45))
+			v47 := *(*float32)(unsafe.Add(v16, 4*v45))
+			v48 := v5 * 5
+			v49 := *(*float32)(unsafe.Add(v15, 4*v48))
+			v50 := *(*float32)(unsafe.Add(v16, 4*v48))
+			v51 := v46 + v49
+			v52 := v47 + v50
+			v53 := v46 - v49
+			v54 := v47 - v50
+			v55 := v5 * 3
+			v56 := *(*float32)(unsafe.Add(v15, 4*v55))
+			v57 := *(*float32)(unsafe.Add(v16, 4*v55))
+			v58 := v5 * 7
+			v59 := *(*float32)(unsafe.Add(v15, 4*v58))
+			v60 := *(*float32)(unsafe.Add(v16, 4*v58))
+			v61 := v56 + v59
+			v62 := v57 + v60
+			v63 := v56 - v59
+			v64 := v57 - v60
+			v65 := v51 + v61
+			v66 := v52 + v62
+			v67 := v51 - v61
+			v68 := v52 - v62
+			v69 := v37 + v65
+			v70 := v38 + v66
+			v71 := v37 - v65
+			v72 := v38 - v66
+			v73 := v5 * 0
+			*(*float32)(unsafe.Add(v15, 4*v73)) = v69
+			*(*float32)(unsafe.Add(v16, 4*v73)) = v70
+			v74 := v5 * 4
+			v75 := *(*float32)(unsafe.Add(v13, 32))
+			v76 := *(*float32)(unsafe.Add(v13, 36))
+			v77 := v71 * v75
+			v78 := v77 - v72*v76
+			v79 := v71 * v76
+			v80 := v79 + v72*v75
+			*(*float32)(unsafe.Add(v15, 4*v74)) = v78
+			*(*float32)(unsafe.Add(v16, 4*v74)) = v80
+			v81 := v39 + v68
+			v82 := v40 - v67
+			v83 := v39 - v68
+			v84 := v40 + v67
+			v85 := v5 * 2
+			v86 := *(*float32)(unsafe.Add(v13, 16))
+			v87 := *(*float32)(unsafe.Add(v13, 20))
+			v88 := v81 * v86
+			v89 := v88 - v82*v87
+			v90 := v81 * v87
+			v91 := v90 + v82*v86
+			*(*float32)(unsafe.Add(v15, 4*v85)) = v89
+			*(*float32)(unsafe.Add(v16, 4*v85)) = v91
+			v92 := v5 * 6
+			v93 := *(*float32)(unsafe.Add(v13, 48))
+			v94 := *(*float32)(unsafe.Add(v13, 52))
+			v95 := v83 * v93
+			v96 := v95 - v84*v94
+			v97 := v83 * v94
+			v98 := v97 + v84*v93
+			*(*float32)(unsafe.Add(v15, 4*v92)) = v96
+			*(*float32)(unsafe.Add(v16, 4*v92)) = v98
+			v99 := v53 + v64
+			v100 := v54 - v63
+			v101 := v53 - v64
+			v102 := v54 + v63
+			v103 := float32(-0.9999999999999999)
+			v104 := float32(0.7071067811865476)
+			v105 := v99 - v100*v103
+			v106 := v100 + v99*v103
+			v107 := v41 + v105*v104
+			v108 := v42 + v106*v104
+			v109 := v41 - v105*v104
+			v110 := v42 - v106*v104
+			v111 := v5 * 1
+			v112 := *(*float32)(unsafe.Add(v13, 8))
+			v113 := *(*float32)(unsafe.Add(v13, 12))
+			v114 := v107 * v112
+			v115 := v114 - v108*v113
+			v116 := v107 * v113
+			v117 := v116 + v108*v112
+			*(*float32)(unsafe.Add(v15, 4*v111)) = v115
+			*(*float32)(unsafe.Add(v16, 4*v111)) = v117
+			v118 := v5 * 5
+			v119 := *(*float32)(unsafe.Add(v13, 40))
+			v120 := *(*float32)(unsafe.Add(v13, 44))
+			v121 := v109 * v119
+			v122 := v121 - v110*v120
+			v123 := v109 * v120
+			v124 := v123 + v110*v119
+			*(*float32)(unsafe.Add(v15, 4*v118)) = v122
+			*(*float32)(unsafe.Add(v16, 4*v118)) = v124
+			v125 := float32(1.0000000000000002)
+			v126 := float32(-0.7071067811865475)
+			v127 := v101 - v102*v125
+			v128 := v102 + v101*v125
+			v129 := v43 + v127*v126
+			v130 := v44 + v128*v126
+			v131 := v43 - v127*v126
+			v132 := v44 - v128*v126
+			v133 := v5 * 3
+			v134 := *(*float32)(unsafe.Add(v13, 24))
+			v135 := *(*float32)(unsafe.Add(v13, 28))
+			v136 := v129 * v134
+			v137 := v136 - v130*v135
+			v138 := v129 * v135
+			v139 := v138 + v130*v134
+			*(*float32)(unsafe.Add(v15, 4*v133)) = v137
+			*(*float32)(unsafe.Add(v16, 4*v133)) = v139
+			v140 := v5 * 7
+			v141 := *(*float32)(unsafe.Add(v13, 56))
+			v142 := *(*float32)(unsafe.Add(v13, 60))
+			v143 := v131 * v141
+			v144 := v143 - v132*v142
+			v145 := v131 * v142
+			v146 := v145 + v132*v141
+			*(*float32)(unsafe.Add(v15, 4*v140)) = v144
+			*(*float32)(unsafe.Add(v16, 4*v140)) = v146
+		}
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func joinColumns8Go(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
+	v1 := unsafe.Pointer(&re[0])
+	v2 := unsafe.Pointer(&im[0])
+	v3 := unsafe.Pointer(&twiddles[0])
+	v4 := m
+	v5 := gap
+	v6 := stride
+	v7 := width
+	for v8 := 0; v8 < v4; v8 += 1 {
+		v9 := v8 * v6
+		v10 := unsafe.Add(v1, 4*v9)
+		v11 := unsafe.Add(v2, 4*v9)
+		v12 := v8 * 16
+		v13 := unsafe.Add(v3, 4*v12)
+		for v14 := 0; v14 < v7; v14 += 1 {
+			v15 := unsafe.Add(v10, 4*v14)
+			v16 := unsafe.Add(v11, 4*v14)
+			v17 := v5 * 0
+			v18 := *(*float32)(unsafe.Add(v15, 4*v17))
+			v19 := *(*float32)(unsafe.Add(v16, 4*v17))
+			v20 := v5 * 4
+			v21 := *(*float32)(unsafe.Add(v15, 4*v20))
+			v22 := *(*float32)(unsafe.Add(v16, 4*v20))
+			v23 := *(*float32)(unsafe.Add(v13, 32))
+			v24 := *(*float32)(unsafe.Add(v13, 36))
+			v25 := v21 * v23
+			v26 := v25 - v22*v24
+			v27 := v21 * v24
+			v28 := v27 + v22*v23
+			v29 := v18 + v26
+			v30 := v19 + v28
+			v31 := v18 - v26
+			v32 := v19 - v28
+			v33 := v5 * 2
+			v34 := *(*float32)(unsafe.Add(v15, 4*v33))
+			v35 := *(*float32)(unsafe.Add(v16, 4*v33))
+			v36 := *(*float32)(unsafe.Add(v13, 16))
+			v37 := *(*float32)(unsafe.Add(v13, 20))
+			v38 := v34 * v36
+			v39 := v38 - v35*v37
+			v40 := v34 * v37
+			v41 := v40 + v35*v36
+			v42 := v5 * 6
+			v43 := *(*float32)(unsafe.Add(v15, 4*v42))
+			v44 := *(*float32)(unsafe.Add(v16, 4*v42))
+			v45 := *(*float32)(unsafe.Add(v13, 48))
+			v46 := *(*float32)(unsafe.Add(v13, 52))
+			v47 := v43 * v45
+			v48 := v47 - v44*v46
+			v49 := v43 * v46
+			v50 := v49 + v44*v45
+			v51 := v39 + v48
+			v52 := v41 + v50
+			v53 := v39 - v48
+			v54 := v41 - v50
+			v55 := v29 + v51
+			v56 := v30 + v52
+			v57 := v29 - v51
+			v58 := v30 - v52
+			v59 := v31 + v54
+			v60 := v32 - v53
+			v61 := v31 - v54
+			v62 := v32 + v53
+			v63 := v5 * 1
+			v64 := *(*float32)(unsafe.Add(v15, 4*v63))
+			v65 := *(*float32)(unsafe.Add(v16, 4*v63))
+			v66 := *(*float32)(unsafe.Add(v13, 8))
+			v67 := *(*float32)(unsafe.Add(v13, 12))
+			v68 := v64 * v66
+			v69 := v68 - v65*v67
+			v70 := v64 * v67
+			v71 := v70 + v65*v66
+			v72 := v5 * 5
+			v73 := *(*float32)(unsafe.Add(v15, 4*v72))
+			v74 := *(*float32)(unsafe.Add(v16, 4*v72))
+			v75 := *(*float32)(unsafe.Add(v13, 40))
+			v76 := *(*float32)(unsafe.Add(v13, 44))
+			v77 := v73 * v75
+			v78 := v77 - v74*v76
+			v79 := v73 * v76
+			v80 := v79 + v74*v75
+			v81 := v69 + v78
+			v82 := v71 + v80
+			v83 := v69 - v78
+			v84 := v71 - v80
+			v85 := v5 * 3
+			v86 := *(*float32)(unsafe.Add(v15, 4*v85))
+			v87 := *(*float32)(unsafe.Add(v16, 4*v85))
+			v88 := *(*float32)(unsafe.Add(v13, 24))
+			v89 := *(*float32)(unsafe.Add(v13, 28))
+			v90 := v86 * v88
+			v91 := v90 - v87*v89
+			v92 := v86 * v89
+			v93 := v92 + v87*v88
+			v94 := v5 * 7
+			v95 := *(*float32)(unsafe.Add(v15, 4*v94))
+			v96 := *(*float32)(unsafe.Add(v16, 4*v94))
+			v97 := *(*float32)(unsafe.Add(v13, 56))
+			v98 := *(*float32)(unsafe.Add(v13, 60))
+			v99 := v95 * v97
+			v100 := v99 - v96*v98
+			v101 := v95 * v98
+			v102 := v101 + v96*v97
+			v103 := v91 + v100
+			v104 := v93 + v102
+			v105 := v91 - v100
+			v106 := v93 - v102
+			v107 := v81 + v103
+			v108 := v82 + v104
+			v109 := v81 - v103
+			v110 := v82 - v104
+			v111 := v55 + v107
+			v112 := v56 + v108
+			v113 := v55 - v107
+			v114 := v56 - v108
+			v115 := v5 * 0
+			*(*float32)(unsafe.Add(v15, 4*v115)) = v111
+			*(*float32)(unsafe.Add(v16, 4*v115)) = v112
+			v116 := v5 * 4
+			*(*float32)(unsafe.Add(v15, 4*v116)) = v113
+			*(*float32)(unsafe.Add(v16, 4*v116)) = v114
+			v117 := v57 + v110
+			v118 := v58 - v109
+			v119 := v57 - v110
+			v120 := v58 + v109
+			v121 := v5 * 2
+			*(*float32)(unsafe.Add(v15, 4*v121)) = v117
+			*(*float32)(unsafe.Add(v16, 4*v121)) = v118
+			v122 := v5 * 6
+			*(*float32)(unsafe.Add(v15, 4*v122)) = v119
+			*(*float32)(unsafe.Add(v16, 4*v122)) = v120
+			v123 := v83 + v106
+			v124 := v84 - v105
+			v125 := v83 - v106
+			v126 := v84 + v105
+			v127 := float32(-0.9999999999999999)
+			v128 := float32(0.7071067811865476)
+			v129 := v123 - v124*v127
+			v130 := v124 + v123*v127
+			v131 := v59 + v129*v128
+			v132 := v60 + v130*v128
+			v133 := v59 - v129*v128
+			v134 := v60 - v130*v128
+			v135 := v5 * 1
+			*(*float32)(unsafe.Add(v15, 4*v135)) = v131
+			*(*float32)(unsafe.Add(v16, 4*v135)) = v132
+			v136 := v5 * 5
+			*(*float32)(unsafe.Add(v15, 4*v136)) = v133
+			*(*float32)(unsafe.Add(v16, 4*v136)) = v134
+			v137 := float32(1.0000000000000002)
+			v138 := float32(-0.7071067811865475)
+			v139 := v125 - v126*v137
+			v140 := v126 + v125*v137
+			v141 := v61 + v139*v138
+			v142 := v62 + v140*v138
+			v143 := v61 - v139*v138
+			v144 := v62 - v140*v138
+			v145 := v5 * 3
+			*(*float32)(unsafe.Add(v15, 4*v145)) = v141
+			*(*float32)(unsafe.Add(v16, 4*v145)) = v142
+			v146 := v5 * 7
+			*(*float32)(unsafe.Add(v15, 4*v146)) = v143
+			*(*float32)(unsafe.Add(v16, 4*v146)) = v144
+		}
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func mergeMomentsGo(mean []float32, squares []float32, aMean []float32, aSquares []float32, bMean []float32, bSquares []float32, n int, share float32, weight float32) {
+	v1 := unsafe.Pointer(&mean[0])
+	v2 := unsafe.Pointer(&squares[0])
+	v3 := unsafe.Pointer(&aMean[0])
+	v4 := unsafe.Pointer(&aSquares[0])
+	v5 := unsafe.Pointer(&bMean[0])
+	v6 := unsafe.Pointer(&bSquares[0])
+	v7 := n
+	v8 := share
+	v9 := weight
+	for v10 := 0; v10 < v7; v10 += 1 {
+		v11 := *(*float32)(unsafe.Add(v3, 4*v10))
+		v12 := *(*float32)(unsafe.Add(v5, 4*v10))
+		v13 := v12 - v11
+		v14 := *(*float32)(unsafe.Add(v4, 4*v10))
+		v15 := *(*float32)(unsafe.Add(v6, 4*v10))
+		v16 := v14 + v15
+		v17 := v11 + v8*v13
+		*(*float32)(unsafe.Add(v1, 4*v10)) = v17
+		v18 := v9 * v13
+		v19 := v16 + v18*v13
+		*(*float32)(unsafe.Add(v2, 4*v10)) = v19
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func weighRowsGo(dst []float32, weights []float32, src []float32, stride int, rows int, width int) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&weights[0])
+	v3 := unsafe.Pointer(&src[0])
+	v4 := stride
+	v5 := rows
+	v6 := width
+	for v7 := 0; v7 < v5; v7 += 1 {
+		v8 := v7 * v6
+		v9 := unsafe.Add(v1, 4*v8)
+		v10 := unsafe.Add(v2, 4*v8)
+		v11 := v7 * v4
+		v12 := unsafe.Add(v3, 4*v11)
+		for v13 := 0; v13 < v6; v13 += 1 {
+			v14 := *(*float32)(unsafe.Add(v12, 4*v13))
+			v15 := *(*float32)(unsafe.Add(v10, 4*v13))
+			v16 := v14 * v15
+			*(*float32)(unsafe.Add(v9, 4*v13)) = v16
+		}
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func warpFloatsGo(dst []float32, dstStride int, width int, height int, src []float32, stride int, lastX float32, lastY float32, a float32, b float32, tx float32, c float32, d float32, ty float32) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := dstStride
+	v3 := width
+	v4 := height
+	v5 := unsafe.Pointer(&src[0])
+	v6 := stride
+	v7 := int32(v6)
+	v8 := lastX
+	v9 := lastY
+	v10 := a
+	v11 := b
+	v12 := tx
+	v13 := c
+	v14 := d
+	v15 := ty
+	for v16 := 0; v16 < v4; v16 += 1 {
+		v17 := int32(v16)
+		v18 := float32(v17)
+		v19 := v12 + v11*v18
+		v20 := v15 + v14*v18
+		v21 := v16 * v2
+		v22 := unsafe.Add(v1, 4*v21)
+		for v23 := 0; v23 < v3; v23 += 1 {
+			v24 := int32(v23)
+			v25 := float32(v24)
+			v26 := float32(0)
+			v27 := v25 + v26
+			v28 := v19 + v10*v27
+			v29 := float32(0)
+			v30 := max(v28, v29)
+			v31 := min(v30, v8)
+			v32 := int32(v31)
+			v33 := float32(v32)
+			v34 := float32(1)
+			v35 := v33 + v34
+			v36 := min(v35, v8)
+			v37 := int32(v36)
+			v38 := v31 - v33
+			v39 := v20 + v13*v27
+			v40 := float32(0)
+			v41 := max(v39, v40)
+			v42 := min(v41, v9)
+			v43 := int32(v42)
+			v44 := float32(v43)
+			v45 := float32(1)
+			v46 := v44 + v45
+			v47 := min(v46, v9)
+			v48 := int32(v47)
+			v49 := v42 - v44
+			v50 := v43 * v7
+			v51 := v50 + v32
+			v52 := *(*float32)(unsafe.Add(v5, 4*int(v51)))
+			v53 := v50 + v37
+			v54 := *(*float32)(unsafe.Add(v5, 4*int(v53)))
+			v55 := v54 - v52
+			v56 := v52 + v55*v38
+			v57 := v48 * v7
+			v58 := v57 + v32
+			v59 := *(*float32)(unsafe.Add(v5, 4*int(v58)))
+			v60 := v57 + v37
+			v61 := *(*float32)(unsafe.Add(v5, 4*int(v60)))
+			v62 := v61 - v59
+			v63 := v59 + v62*v38
+			v64 := v63 - v56
+			v65 := v56 + v64*v49
+			*(*float32)(unsafe.Add(v22, 4*v23)) = v65
+		}
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func rescaleGo(dst []float32, src []float32, n int, gain float32, offset float32) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&src[0])
+	v3 := n
+	v4 := gain
+	v5 := offset
+	for v6 := 0; v6 < v3; v6 += 1 {
+		v7 := *(*float32)(unsafe.Add(v2, 4*v6))
+		v8 := v5 + v4*v7
+		*(*float32)(unsafe.Add(v1, 4*v6)) = v8
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func addScaledGo(dst []float32, src []float32, n int, weight float32) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&src[0])
+	v3 := n
+	v4 := weight
+	for v5 := 0; v5 < v3; v5 += 1 {
+		v6 := *(*float32)(unsafe.Add(v2, 4*v5))
+		v7 := *(*float32)(unsafe.Add(v1, 4*v5))
+		v8 := v7 + v4*v6
+		*(*float32)(unsafe.Add(v1, 4*v5)) = v8
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func addSquaresGo(dst []float32, src []float32, n int, centre float32, weight float32) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&src[0])
+	v3 := n
+	v4 := centre
+	v5 := weight
+	for v6 := 0; v6 < v3; v6 += 1 {
+		v7 := *(*float32)(unsafe.Add(v2, 4*v6))
+		v8 := v7 - v4
+		v9 := v5 * v8
+		v10 := *(*float32)(unsafe.Add(v1, 4*v6))
+		v11 := v10 + v9*v8
+		*(*float32)(unsafe.Add(v1, 4*v6)) = v11
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func raiseGo(dst []float32, src []float32, n int) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&src[0])
+	v3 := n
+	for v4 := 0; v4 < v3; v4 += 1 {
+		v5 := *(*float32)(unsafe.Add(v1, 4*v4))
+		v6 := *(*float32)(unsafe.Add(v2, 4*v4))
+		v7 := max(v5, v6)
+		*(*float32)(unsafe.Add(v1, 4*v4)) = v7
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func weighGo(dst []float32, src []float32, n int) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&src[0])
+	v3 := n
+	for v4 := 0; v4 < v3; v4 += 1 {
+		v5 := *(*float32)(unsafe.Add(v1, 4*v4))
+		v6 := *(*float32)(unsafe.Add(v2, 4*v4))
+		v7 := v5 * v6
+		*(*float32)(unsafe.Add(v1, 4*v4)) = v7
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func sigmoidGo(dst []float32, src []float32, n int, bias float32) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&src[0])
+	v3 := n
+	v4 := bias
+	for v5 := 0; v5 < v3; v5 += 1 {
+		v6 := *(*float32)(unsafe.Add(v2, 4*v5))
+		v7 := v6 + v4
+		v8 := float32(1)
+		v9 := v8 + v7*v7
+		v10 := sqrt(v9)
+		v11 := v7 / v10
+		*(*float32)(unsafe.Add(v1, 4*v5)) = v11
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func sigmoidSlopeGo(dst []float32, src []float32, n int) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&src[0])
+	v3 := n
+	for v4 := 0; v4 < v3; v4 += 1 {
+		v5 := *(*float32)(unsafe.Add(v2, 4*v4))
+		v6 := float32(1)
+		v7 := v6 - v5*v5
+		v8 := float32(0)
+		v9 := max(v7, v8)
+		v10 := *(*float32)(unsafe.Add(v1, 4*v4))
+		v11 := sqrt(v9)
+		v12 := v9 * v11
+		v13 := v10 * v12
+		*(*float32)(unsafe.Add(v1, 4*v4)) = v13
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func decayGo(dst []float32, src []float32, n int) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&src[0])
+	v3 := n
+	for v4 := 0; v4 < v3; v4 += 1 {
+		v5 := *(*float32)(unsafe.Add(v2, 4*v4))
+		v6 := float32(32)
+		v7 := min(v5, v6)
+		v8 := float32(-0.015625)
+		v9 := v7 * v8
+		v10 := float32(0.041666666666666664)
+		v11 := float32(0.16666666666666666)
+		v12 := v11 + v10*v9
+		v13 := float32(0.5)
+		v14 := v13 + v12*v9
+		v15 := float32(1)
+		v16 := v15 + v14*v9
+		v17 := float32(1)
+		v18 := v17 + v16*v9
+		v19 := v18 * v18
+		v20 := v19 * v19
+		v21 := v20 * v20
+		v22 := v21 * v21
+		v23 := v22 * v22
+		v24 := v23 * v23
+		*(*float32)(unsafe.Add(v1, 4*v4)) = v24
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func inverseRootGo(dst []float32, src []float32, n int, floor float32) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&src[0])
+	v3 := n
+	v4 := floor
+	for v5 := 0; v5 < v3; v5 += 1 {
+		v6 := *(*float32)(unsafe.Add(v2, 4*v5))
+		v7 := max(v6, v4)
+		v8 := v7 - v4
+		v9 := float32(1e+20)
+		v10 := v8 * v9
+		v11 := float32(1)
+		v12 := min(v10, v11)
+		v13 := sqrt(v7)
+		v14 := v12 / v13
+		*(*float32)(unsafe.Add(v1, 4*v5)) = v14
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func markZerosGo(dst []float32, src []float32, n int, mark float32) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&src[0])
+	v3 := n
+	v4 := mark
+	for v5 := 0; v5 < v3; v5 += 1 {
+		v6 := *(*float32)(unsafe.Add(v2, 4*v5))
+		v7 := float32(1e+20)
+		v8 := float32(1)
+		v9 := v8 - v6*v7
+		v10 := float32(0)
+		v11 := max(v9, v10)
+		v12 := *(*float32)(unsafe.Add(v1, 4*v5))
+		v13 := v12 - v11*v4
+		*(*float32)(unsafe.Add(v1, 4*v5)) = v13
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func shareGo(dst []float32, src []float32, n int, gain float32, offset float32) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&src[0])
+	v3 := n
+	v4 := gain
+	v5 := offset
+	for v6 := 0; v6 < v3; v6 += 1 {
+		v7 := *(*float32)(unsafe.Add(v2, 4*v6))
+		v8 := v7 + v5
+		v9 := v4 * v8
+		v10 := *(*float32)(unsafe.Add(v1, 4*v6))
+		v11 := v10 + v5
+		v12 := v8 + v11
+		v13 := v9 / v12
+		*(*float32)(unsafe.Add(v1, 4*v6)) = v13
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func widenGo(dst []float32, src []uint8, n int) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&src[0])
+	v3 := n
+	for v4 := 0; v4 < v3; v4 += 1 {
+		v5 := int32(*(*uint8)(unsafe.Add(v2, 1*v4)))
+		v6 := float32(v5)
+		*(*float32)(unsafe.Add(v1, 4*v4)) = v6
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func innerGo(dst []float32, a []float32, b []float32, n int) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&a[0])
+	v3 := unsafe.Pointer(&b[0])
+	v4 := n
+	v5 := float32(0)
+	v6 := v5
+	for v7 := 0; v7 < v4; v7 += 1 {
+		v8 := *(*float32)(unsafe.Add(v2, 4*v7))
+		v9 := *(*float32)(unsafe.Add(v3, 4*v7))
+		v6 += v8 * v9
+	}
+	*(*float32)(v1) = v6
+}
+
+//go:norace
+//go:nocheckptr
+func excessGo(dst []float32, src []float32, n int, level float32, floor float32) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&src[0])
+	v3 := n
+	v4 := level
+	v5 := floor
+	v6 := float32(0)
+	v7 := v6
+	for v8 := 0; v8 < v3; v8 += 1 {
+		v9 := *(*float32)(unsafe.Add(v2, 4*v8))
+		v10 := v9 - v4
+		v11 := max(v10, v5)
+		v12 := v7 + v11
+		v7 = v12
+	}
+	*(*float32)(v1) = v7
+}
+
+//go:norace
+//go:nocheckptr
+func adamStepGo(values []float32, gradient []float32, first []float32, second []float32, n int, rate float32, keep float32) {
+	v1 := unsafe.Pointer(&values[0])
+	v2 := unsafe.Pointer(&gradient[0])
+	v3 := unsafe.Pointer(&first[0])
+	v4 := unsafe.Pointer(&second[0])
+	v5 := n
+	v6 := rate
+	v7 := keep
+	for v8 := 0; v8 < v5; v8 += 1 {
+		v9 := *(*float32)(unsafe.Add(v2, 4*v8))
+		v10 := float32(1e-15)
+		v11 := v9 + v10
+		v12 := *(*float32)(unsafe.Add(v3, 4*v8))
+		v13 := float32(0.1)
+		v14 := v11 - v12
+		v15 := v12 + v14*v13
+		v16 := *(*float32)(unsafe.Add(v4, 4*v8))
+		v17 := float32(1e-14)
+		v18 := v17 + v11*v11
+		v19 := float32(0.01)
+		v20 := v18 - v16
+		v21 := v16 + v20*v19
+		*(*float32)(unsafe.Add(v3, 4*v8)) = v15
+		*(*float32)(unsafe.Add(v4, 4*v8)) = v21
+		v22 := sqrt(v21)
+		v23 := v15 / v22
+		v24 := *(*float32)(unsafe.Add(v1, 4*v8))
+		v25 := v7 * v24
+		v26 := v25 - v6*v23
+		*(*float32)(unsafe.Add(v1, 4*v8)) = v26
+	}
+}
+
+//go:norace
+//go:nocheckptr
 func orientationStripGo(bins []float32, spill []float32, pixels []float32, axes []float32, directions int, side int, n int, threshold float32) {
 	v1 := unsafe.Pointer(&bins[0])
 	v2 := unsafe.Pointer(&spill[0])
