@@ -15,18 +15,6 @@ const (
 	PrecisionPixels = 20
 )
 
-// Run is one pass of a tracker over a sequence, with an entry for every frame,
-// the first included. Only Boxes is required.
-type Run struct {
-	Boxes []geom.Region
-	// Poses carry the first frame to each frame. Without them, points are
-	// carried by the boxes' shift and stretch.
-	Poses      []geom.Affine
-	Lost       []bool
-	Confidence []float64
-	Times      []time.Duration
-}
-
 // Score measures a run. A figure is NaN where its labels are missing.
 type Score struct {
 	// Overlaps, CentreErrors and PointErrors have an entry for every frame.

@@ -66,6 +66,12 @@ func Load(path string, covered Range) ([]*Sequence, error) {
 // Len returns the number of frames.
 func (s *Sequence) Len() int { return s.length }
 
+// RoundedStart returns Start to a hundredth of a pixel, for display.
+func (s *Sequence) RoundedStart() geom.Region {
+	round := func(v float64) float64 { return math.Round(100*v) / 100 }
+	return geom.Region{X: round(s.Start.X), Y: round(s.Start.Y), W: round(s.Start.W), H: round(s.Start.H), Degrees: round(s.Start.Degrees)}
+}
+
 // Picture reads frame i. JPEG and PNG stay encoded.
 func (s *Sequence) Picture(i int) (video.Picture, error) {
 	if s.stack != nil {
