@@ -107,7 +107,7 @@ func (ImageFormat) EnumDescriptor() ([]byte, []int) {
 type BankKind int32
 
 const (
-	// Custom if kernels are given, otherwise the default.
+	// Custom if kernels are given, otherwise Gabor.
 	BankKind_BANK_KIND_UNSPECIFIED BankKind = 0
 	// Gabor filters over scales and orientations.
 	BankKind_BANK_KIND_GABOR BankKind = 1

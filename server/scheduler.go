@@ -1,0 +1,118 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+)
+
+// lane is a class of work. A job waits only behind jobs of its own lane, and
+// only the light lane may fill every core, so long jobs cannot starve short ones.
+type lane int
+
+const (
+	laneLight      lane = iota // one step of an ordinary stream
+	laneSlow                   // one step of a stream that takes longer than lightCost
+	laneHeavy                  // a search of a still image
+	laneBackground             // training
+	laneCount
+)
+
+const (
+	lightCost = 8 * time.Millisecond
+	// lightLinger is how long after a light job a core stays free for the next.
+	lightLinger = time.Second
+)
+
+func laneFor(cost time.Duration) lane {
+	if cost > lightCost {
+		return laneSlow
+	}
+	return laneLight
+}
+
+// scheduler shares the cores among calls. It decides when and how widely a job
+// runs, never what it computes.
+type scheduler struct {
+	workers   int
+	lanes     [laneCount]*semaphore.Weighted // first come, first served
+	running   atomic.Int64
+	started   time.Time
+	lastLight atomic.Int64 // a time.Duration since started
+}
+
+func newScheduler(workers int) *scheduler {
+	s := &scheduler{workers: workers, started: time.Now()}
+	s.lastLight.Store(int64(-lightLinger))
+	for i := range s.lanes {
+		s.lanes[i] = semaphore.NewWeighted(int64(max(1, workers-1)))
+	}
+	s.lanes[laneLight] = semaphore.NewWeighted(int64(workers))
+	return s
+}
+
+// run waits for a turn in a lane and calls job with the number of cores it may
+// use. A panic in job becomes the error.
+func (s *scheduler) run(ctx context.Context, l lane, job func(workers int) error) error {
+	if err := s.lanes[l].Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.lanes[l].Release(1)
+	others := int(s.running.Add(1)) - 1
+	defer s.running.Add(-1)
+	if now := time.Since(s.started); l == laneLight {
+		s.lastLight.Store(int64(now))
+	} else if now-time.Duration(s.lastLight.Load()) < lightLinger {
+		others++
+	}
+	return recovering(func() error { return job(max(1, s.workers-others)) })
+}
+
+// spread calls job for each index below count, on up to one goroutine a core,
+// and returns the first error. Each job should take its own turn through run,
+// so that a stream of many targets queues no more than its share.
+func (s *scheduler) spread(count int, job func(i int) error) error {
+	var (
+		next  atomic.Int64
+		first atomic.Pointer[error]
+		group sync.WaitGroup
+	)
+	work := func() {
+		for i := int(next.Add(1)) - 1; i < count && first.Load() == nil; i = int(next.Add(1)) - 1 {
+			if err := job(i); err != nil {
+				first.CompareAndSwap(nil, new(err))
+			}
+		}
+	}
+	for range min(count, s.workers) - 1 {
+		group.Go(work)
+	}
+	work()
+	group.Wait()
+	if err := first.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// panicError is a recovered panic. The stack goes to the log, not to the client.
+type panicError struct {
+	value any
+	stack []byte
+}
+
+func (e *panicError) Error() string { return fmt.Sprintf("internal error: %v", e.value) }
+
+func recovering(job func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = &panicError{value, debug.Stack()}
+		}
+	}()
+	return job()
+}
