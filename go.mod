@@ -46,3 +46,5 @@ require (
 )
 
 tool github.com/eigentrack/eigentrack/cmd/eigentrack
+
+ignore node_modules
