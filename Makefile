@@ -1,8 +1,11 @@
-# demo, build, test and dist need only Go. docs/contributing.md lists what the rest need.
+# demo, build, test and cross need only Go. docs/contributing.md lists what the rest need.
 
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST      ?= dist
+TOOLS     ?= $(HOME)/.cache/eigentrack
+
+export PATH := $(TOOLS)/bin:$(PATH)
 
 BUILD   := CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X github.com/eigentrack/eigentrack/internal/cli.version=$(VERSION)"
 MODULES  = $(dir $(shell git ls-files go.mod '*/go.mod'))
@@ -16,10 +19,10 @@ build:
 	$(BUILD) -o bin/ ./cmd/eigentrack
 
 test:
-	go test ./...
+	go test $(ARGS) ./...
 
 race:
-	go test -race -short ./...
+	go test -race -short $(ARGS) ./...
 
 bench:
 	go run ./benchmarks $(ARGS)
@@ -33,7 +36,40 @@ cross:
 
 # An archive for each platform, and their checksums.
 dist:
-	go run ./internal/release -version $(VERSION) -out $(DIST) $(PLATFORMS)
+	@set -e; mkdir -p "$(DIST)"; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; arch=$${platform#*/}; name=eigentrack_$(VERSION)_$${os}_$$arch; \
+		echo "packing $$name"; \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -o "$(DIST)/$$name/" ./cmd/eigentrack; \
+		cp -R $(wildcard *.md LICENSE*) docs proto "$(DIST)/$$name/"; \
+		(cd "$(DIST)"; find $$name -name '*.go' -delete; \
+		if [ $$os = windows ]; then rm -f $$name.zip; zip -qr $$name.zip $$name; else tar -czf $$name.tar.gz $$name; fi; \
+		rm -r $$name); \
+	done
+	cd "$(DIST)" && shasum -a 256 eigentrack_$(VERSION)_* > SHA256SUMS
+
+tools:
+	bash .ci/tools "$(TOOLS)"
+
+generate:
+	buf generate
+	buf generate --template client/python/buf.gen.yaml
+	buf generate --template client/node/buf.gen.yaml
+	go generate ./...
 
 tidy:
-	@set -e; for module in $(MODULES); do go -C $$module mod tidy $(ARGS); done
+	set -e; for module in $(MODULES); do go -C $$module mod tidy $(ARGS); done
+
+lint: lint-go lint-proto lint-python lint-node
+
+lint-go:
+	set -e; for module in $(MODULES); do (cd $$module; golangci-lint run --config "$(CURDIR)/.golangci.yml" ./...); done
+
+lint-proto:
+	buf lint
+
+lint-python:
+	ruff check .
+	cd client/python && mypy
+
+lint-node:
+	npm --prefix client/node run lint
