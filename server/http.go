@@ -26,6 +26,7 @@ func (s *Server) newHTTPServer() *http.Server {
 
 // routes adds what is served over HTTP/1.1.
 func (s *Server) routes(mux *http.ServeMux) {
+	mux.Handle("GET /", s.webHandler())
 	mux.HandleFunc("GET /healthz", s.serveHealth)
 	mux.Handle("GET /metrics", s.requireToken(promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{})))
 	if s.config.Pprof {
