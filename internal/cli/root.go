@@ -56,6 +56,8 @@ a gRPC server and a web page.`,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return applyEnvironment(cmd) },
 	}
 	root.AddCommand(
+		newDemoCommand(),
+		newEvalCommand(),
 		newServeCommand(),
 	)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
