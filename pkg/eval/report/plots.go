@@ -45,13 +45,26 @@ func (p palette) curves(trackers [][]eval.Result) ([]picture, error) {
 		precision.Legend.Add(fmt.Sprintf("%s  %.3f", name, figures.Precision.Mean), addLine(precision, distances, p[name], 2))
 	}
 	success.Y.Max, precision.Y.Max = 1, 1
-	success.Legend.Left, success.Legend.XOffs, precision.Legend.XOffs = true, 10, -10
+	success.X.Tick.Marker, success.Y.Tick.Marker = fifths(1), fifths(1)
+	precision.X.Tick.Marker, precision.Y.Tick.Marker = fifths(eval.PrecisionSteps-1), fifths(1)
+	// Set from the left, since a browser's font may be wider than the one measured.
+	success.Legend.Left, success.Legend.XOffs = true, 10
+	precision.Legend.Left, precision.Legend.XOffs = true, 160
 	left, err := render(success, 400, 280, "Success: frames whose overlap exceeds the threshold. The legend gives the area under the curve.")
 	if err != nil {
 		return nil, err
 	}
 	right, err := render(precision, 400, 280, "Precision: frames whose centre is within the threshold. The legend gives the share at 20 px.")
 	return []picture{left, right}, err
+}
+
+func fifths(top float64) plot.ConstantTicks {
+	ticks := make(plot.ConstantTicks, 6)
+	for k := range ticks {
+		value := top * float64(k) / 5
+		ticks[k] = plot.Tick{Value: value, Label: fmt.Sprint(value)}
+	}
+	return ticks
 }
 
 func (p palette) errorsOverTime(rivals []eval.Result) (picture, error) {
