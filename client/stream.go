@@ -188,8 +188,15 @@ func (s *Stream) forget(from, to int) {
 	s.changed.Broadcast()
 }
 
+// maxUnreceived bounds the results that pile up when a live stream's owner never calls Recv.
+const maxUnreceived = 1 << 16
+
 func (s *Stream) awaitWindow() error {
-	for s.sendError() == nil && !s.options.Live && len(s.pending) >= s.options.InFlight {
+	window := s.options.InFlight
+	if s.options.Live {
+		window = maxUnreceived
+	}
+	for s.sendError() == nil && len(s.pending) >= window {
 		s.changed.Wait()
 	}
 	return s.sendError()

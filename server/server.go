@@ -71,7 +71,7 @@ func New(config Config) (*Server, error) {
 		// Above the stream limit, so that a call too many is refused rather than left waiting.
 		grpc.MaxConcurrentStreams(uint32(config.Limits.Streams+maxHealthCalls)),
 		grpc.ConnectionTimeout(handshakeTimeout),
-		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 30 * time.Second, Timeout: 20 * time.Second}),
 	)
 	s.register(guardedRegistrar{s})

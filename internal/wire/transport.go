@@ -5,13 +5,9 @@ import (
 	"crypto/x509"
 	"encoding/hex"
 	"fmt"
-	"iter"
 	"net/netip"
 	"os"
-	"slices"
 	"strings"
-
-	pb "github.com/eigentrack/eigentrack/proto/eigentrack/v1"
 )
 
 const (
@@ -33,19 +29,6 @@ const (
 	// BearerPrefix comes before a token.
 	BearerPrefix = "Bearer "
 )
-
-// SnapshotChunks cuts a snapshot into messages that borrow its bytes.
-func SnapshotChunks(snapshot []byte) iter.Seq[*pb.SnapshotChunk] {
-	return func(yield func(*pb.SnapshotChunk) bool) {
-		left := len(snapshot)
-		for data := range slices.Chunk(snapshot, ChunkBytes) {
-			left -= len(data)
-			if !yield(&pb.SnapshotChunk{Data: data, Last: left == 0}) {
-				return
-			}
-		}
-	}
-}
 
 // Pin returns the fingerprint by which a client recognises a DER certificate.
 func Pin(certificate []byte) string {
