@@ -59,6 +59,7 @@ a gRPC server and a web page.`,
 		newDemoCommand(),
 		newEvalCommand(),
 		newServeCommand(),
+		newTrackCommand(),
 	)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())

@@ -49,3 +49,20 @@ func TestLabelStaysOnThePicture(t *testing.T) {
 		t.Errorf("the label covers %.0f px inside and %.0f px when moved in", ink(inside), ink(outside))
 	}
 }
+
+func TestStabiliseUndoesThePose(t *testing.T) {
+	region := geom.Region{X: 20, Y: 30, W: 40, H: 20, Degrees: 15}
+	pose := geom.Translation(90, 10).Mul(geom.Rotation(0.6)).Mul(geom.Scaling(1.5, 1.5))
+	src := image.NewRGBA(image.Rect(0, 0, 200, 200))
+	Dot(src, pose.Apply(region.Corners()[1]), color.White, 4)
+	crop := Stabilise(src, region, pose, 0.25)
+	var centre geom.Point
+	var weight float64
+	for i := 0; i < len(crop.Pix); i += 4 {
+		p := geom.Point{X: float64(i%crop.Stride/4) + 0.5, Y: float64(i/crop.Stride) + 0.5}
+		centre, weight = centre.Add(p.Mul(float64(crop.Pix[i]))), weight+float64(crop.Pix[i])
+	}
+	if centre = centre.Mul(1 / weight); crop.Rect.Max != image.Pt(60, 30) || centre.Distance(geom.Point{X: 50, Y: 5}) > 0.1 {
+		t.Errorf("the crop is %v, with the top-right corner at %v", crop.Rect.Max, centre)
+	}
+}

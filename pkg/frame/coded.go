@@ -29,7 +29,7 @@ func openCoded(data []byte, maxPixels int) (*coded, error) {
 	err := CheckSize(img.Size.X, img.Size.Y, maxPixels)
 	if err == nil {
 		if err = img.Index(); err != nil {
-			err = corrupt("JPEG", data, err)
+			err = corrupt(data, err)
 		}
 	}
 	if err != nil {

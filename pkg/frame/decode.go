@@ -5,7 +5,6 @@ import (
 	"image"
 	stdjpeg "image/jpeg"
 	"image/png"
-	"io"
 
 	"github.com/eigentrack/eigentrack/pkg/frame/internal/jpeg"
 )
@@ -40,49 +39,67 @@ func Decode(data []byte, maxPixels int) (*Frame, error) {
 // DecodeImage is like Decode, but decodes every pixel and keeps alpha and
 // 16-bit samples.
 func DecodeImage(data []byte, maxPixels int) (image.Image, error) {
-	switch {
-	case IsJPEG(data):
-		img, err := decodeJPEG(data, maxPixels)
-		if err != nil {
-			return nil, err
-		}
-		return upright(img, jpeg.Orientation(data)), nil
-	case IsPNG(data):
-		return decodeWith("PNG", png.DecodeConfig, png.Decode, data, maxPixels)
+	if !IsJPEG(data) {
+		return decodeStandard(data, maxPixels)
 	}
-	return nil, errorf(ErrFormat, "the image (%d bytes, starting %q) is neither JPEG nor PNG; convert it, or send raw pixels",
-		len(data), data[:min(len(data), 8)])
-}
-
-func decodeJPEG(data []byte, maxPixels int) (image.Image, error) {
+	var img image.Image
 	c, err := openCoded(data, maxPixels)
+	if c != nil {
+		defer c.release()
+		img = c.decodeAll()
+	} else if err == nil {
+		img, err = decodeStandard(data, maxPixels)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if c == nil {
-		return decodeWith("JPEG", stdjpeg.DecodeConfig, stdjpeg.Decode, data, maxPixels)
-	}
-	defer c.release()
-	return c.decodeAll(), nil
+	return upright(img, jpeg.Orientation(data)), nil
 }
 
-func decodeWith(name string, header func(io.Reader) (image.Config, error), decode func(io.Reader) (image.Image, error),
-	data []byte, maxPixels int,
-) (image.Image, error) {
-	config, err := header(bytes.NewReader(data))
-	if err != nil {
-		return nil, corrupt(name, data, err)
+// Measure returns the size of a JPEG or PNG file, as stored, from its header.
+func Measure(data []byte) (image.Point, error) {
+	readHeader := png.DecodeConfig
+	if IsJPEG(data) {
+		if img := jpeg.Parse(data); img != nil {
+			defer img.Release()
+			return img.Size, nil
+		}
+		readHeader = stdjpeg.DecodeConfig
+	} else if !IsPNG(data) {
+		return image.Point{}, errorf(ErrFormat, "the image (%d bytes, starting %q) is neither JPEG nor PNG; convert it, or send raw pixels",
+			len(data), data[:min(len(data), 8)])
 	}
-	if err := CheckSize(config.Width, config.Height, maxPixels); err != nil {
+	config, err := readHeader(bytes.NewReader(data))
+	if err != nil {
+		return image.Point{}, corrupt(data, err)
+	}
+	return image.Pt(config.Width, config.Height), nil
+}
+
+// decodeStandard uses the standard library, once the size has been checked.
+func decodeStandard(data []byte, maxPixels int) (image.Image, error) {
+	size, err := Measure(data)
+	if err != nil {
 		return nil, err
+	}
+	if err := CheckSize(size.X, size.Y, maxPixels); err != nil {
+		return nil, err
+	}
+	decode := png.Decode
+	if IsJPEG(data) {
+		decode = stdjpeg.Decode
 	}
 	img, err := decode(bytes.NewReader(data))
 	if err != nil {
-		return nil, corrupt(name, data, err)
+		return nil, corrupt(data, err)
 	}
 	return img, nil
 }
 
-func corrupt(name string, data []byte, cause error) error {
+func corrupt(data []byte, cause error) error {
+	name := "PNG"
+	if IsJPEG(data) {
+		name = "JPEG"
+	}
 	return errorf(ErrCorrupt, "the %s image (%d bytes) cannot be decoded: %v; check that the file is whole", name, len(data), cause)
 }

@@ -30,13 +30,13 @@ func (f *Frame) wholeLevel(channel, level int, r image.Rectangle) Plane {
 }
 
 // group returns the channels that are made together with the given one. Those
-// that share their bytes share the pass over them: from level 2 on, that pass
-// costs more than converting colour that nobody may ask for.
+// that share their bytes share the pass over them: above level 0, that pass
+// is worth converting colour that nobody may ask for.
 func (f *Frame) group(channel, level int) (first, count int) {
 	switch {
 	case f.channels[channel].mix.Step == 0 || level > lastDirectLevel:
 		return channel, 1
-	case f.channels[luma].mix.Step >= 3 && level >= 2:
+	case f.channels[luma].mix.Step >= 3 && level >= 1:
 		return luma, 3
 	case channel == luma:
 		return luma, 1

@@ -1,6 +1,8 @@
 package video
 
 import (
+	"bytes"
+	"image"
 	"time"
 
 	"github.com/eigentrack/eigentrack/pkg/frame"
@@ -17,6 +19,38 @@ type Picture struct {
 	// Time is the capture time, counted only if HasTime is set.
 	Time    time.Duration
 	HasTime bool
+	// StudioRange marks YUV samples in which black is 16 and white 235. Tracking
+	// does not mind; RGBA corrects for it.
+	StudioRange bool
+	// Path names the file of a frame from a folder.
+	Path string
+}
+
+// Clone returns a picture with bytes of its own.
+func (p Picture) Clone() Picture {
+	p.Encoded, p.Raw.Data = bytes.Clone(p.Encoded), bytes.Clone(p.Raw.Data)
+	return p
+}
+
+// RGBA returns a copy of the picture, to draw on or to show.
+func (p Picture) RGBA() (*image.RGBA, error) {
+	f, err := p.Frame()
+	if err != nil {
+		return nil, err
+	}
+	defer f.Release()
+	img := f.RGBA(0)
+	if p.StudioRange {
+		// One gain for luma and chroma overstates saturation by 224/219.
+		var full [256]byte
+		for v := range full {
+			full[v] = byte(min(max((v-16)*255+109, 0)/219, 255))
+		}
+		for i, v := range img.Pix {
+			img.Pix[i] = full[v]
+		}
+	}
+	return img, nil
 }
 
 // Frame decodes or wraps the picture.
