@@ -46,6 +46,8 @@ func trackerSections() []section {
 func external() []section {
 	return []section{
 		{name: "jpeg", title: "Reading JPEG files.", run: program("./benchmarks/jpeg")},
+		{name: "python", title: "From Python, with NumPy frames.", run: program("./benchmarks/python")},
+		{name: "browser", title: "The web page, with a 720p camera.", run: program("./benchmarks/browser")},
 	}
 }
 
