@@ -16,6 +16,8 @@ import (
 const (
 	handshakeTimeout = 10 * time.Second
 	maxHeaderBytes   = 32 << 10
+	// readBufferBytes is kept by each connection, outside the memory limit.
+	readBufferBytes = 64 << 10
 	// spareConnections are allowed beyond two a stream, for browsers, probes and idle clients.
 	spareConnections = 1024
 	// http2Preface starts every HTTP/2 connection (RFC 9113 §3.4), and no HTTP/1 request.

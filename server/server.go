@@ -65,7 +65,7 @@ func New(config Config) (*Server, error) {
 		grpc.ForceServerCodecV2(wire.Codec{}),
 		grpc.StaticStreamWindowSize(wire.StreamWindow),
 		grpc.StaticConnWindowSize(wire.ConnectionWindow),
-		grpc.ReadBufferSize(wire.SocketBuffer),
+		grpc.ReadBufferSize(readBufferBytes),
 		grpc.MaxRecvMsgSize(int(config.Limits.MessageBytes)),
 		grpc.MaxHeaderListSize(maxHeaderBytes),
 		// Above the stream limit, so that a call too many is refused rather than left waiting.
