@@ -45,6 +45,7 @@ func trackerSections() []section {
 // external lists the benchmarks that are programs of their own.
 func external() []section {
 	return []section{
+		{name: "load", title: "One server under load.", run: program("./benchmarks/load")},
 		{name: "jpeg", title: "Reading JPEG files.", run: program("./benchmarks/jpeg")},
 		{name: "python", title: "From Python, with NumPy frames.", run: program("./benchmarks/python")},
 		{name: "browser", title: "The web page, with a 720p camera.", run: program("./benchmarks/browser")},

@@ -11,9 +11,11 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/status"
 
 	"github.com/eigentrack/eigentrack/internal/wire"
 )
@@ -89,6 +91,14 @@ func (c *Client) Conn() *grpc.ClientConn { return c.conn }
 
 // Close ends the connection. Close the client's streams first.
 func (c *Client) Close() error { return c.conn.Close() }
+
+// unreachable names the server, and the usual remedies, in the failure of a first call.
+func (c *Client) unreachable(err error) error {
+	if _, refused := errors.AsType[*Error](err); !refused && status.Code(err) == codes.Unavailable {
+		return fmt.Errorf("cannot reach the server at %s: %w; check that `eigentrack serve` runs there and, if it uses TLS, give the pin that it printed", c.address, err)
+	}
+	return fmt.Errorf("server %s: %w", c.address, err)
+}
 
 func (o Options) credentials(host string) (credentials.TransportCredentials, error) {
 	askedForTLS := o.Pin != "" || o.CAFile != "" || o.CertFile != "" || o.KeyFile != ""

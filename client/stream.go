@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -94,7 +93,7 @@ func (c *Client) Track(ctx context.Context, options TrackOptions) (*Stream, erro
 	first, err := s.open(ctx, c.conn, s.options.StallTimeout)
 	if err != nil {
 		cancel()
-		return nil, fmt.Errorf("server %s: %w", c.address, err)
+		return nil, c.unreachable(err)
 	}
 	context.AfterFunc(ctx, func() { s.fail(ctx.Err()) })
 	go func() {
@@ -145,7 +144,7 @@ func (s *Stream) enqueue(request *pb.TrackRequest) error {
 	}
 	err = s.awaitWindow()
 	for err == nil && len(s.log) > 0 && s.logBytes+encoded.Len() > s.options.ReplayBytes {
-		s.wantCheckpoint = true
+		s.wantCheckpoint = s.options.Retries >= 0
 		s.writable.Broadcast()
 		s.changed.Wait()
 		err = s.sendError()

@@ -1,10 +1,8 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"image"
 	"time"
 
 	"github.com/eigentrack/eigentrack/internal/wire"
@@ -35,18 +33,18 @@ func (s *Server) openFrame(ctx context.Context, hold *hold, img *pb.Image) (f *f
 		}
 		return f, 0, err
 	}
-	// A header that cannot be read is left for Decode to explain.
-	header, _, err := image.DecodeConfig(bytes.NewReader(img.Data))
+	size, err := frame.Measure(img.Data)
 	if err == nil {
-		if err := s.reservePixels(hold, header.Width, header.Height, encodedPixelBytes); err != nil {
-			return nil, 0, err
-		}
+		err = s.reservePixels(hold, size.X, size.Y, encodedPixelBytes)
+	}
+	if err != nil {
+		return nil, 0, err
 	}
 	cost := jpegPixelCost
 	if frame.IsPNG(img.Data) {
 		cost = pngPixelCost
 	}
-	err = s.cpu.run(ctx, laneFor(cost*time.Duration(header.Width*header.Height)), func(int) (err error) {
+	err = s.cpu.run(ctx, laneFor(cost*time.Duration(size.X*size.Y)), func(int) (err error) {
 		started := time.Now()
 		f, err = frame.Decode(img.Data, s.config.Limits.Pixels)
 		decoding = time.Since(started)

@@ -26,30 +26,29 @@ func startServer(ctx context.Context, workers int) (*rig, error) {
 	if err != nil {
 		return nil, err
 	}
-	command := exec.CommandContext(ctx, binary, "serve", "--listen", "127.0.0.1:0",
-		"--workers", strconv.Itoa(workers), "--log-level", "error", "--pprof")
-	command.Stderr = os.Stderr
-	process, err := servertest.Launch(command)
-	if err != nil {
-		return nil, err
-	}
-	r := &rig{process, func() {}}
-	if last := runtime.NumCPU() - 1; workers == 1 && last > 0 {
-		if pin(process.Process.Pid, 0, 0) && pin(os.Getpid(), 1, last) {
-			processors := runtime.GOMAXPROCS(last)
-			r.unpin = func() {
-				pin(os.Getpid(), 0, last)
-				runtime.GOMAXPROCS(processors)
-			}
-		} else {
-			fmt.Fprintln(os.Stderr, "load: taskset is not available, so the server has one worker but is not pinned")
+	args := []string{binary, "serve", "--listen", "127.0.0.1:0", "--workers", strconv.Itoa(workers), "--log-level", "error", "--pprof"}
+	r := &rig{unpin: func() {}}
+	if last := runtime.NumCPU() - 1; workers == 1 && last > 0 && pinSelf(1, last) {
+		args = append([]string{"taskset", "-c", "0"}, args...)
+		processors := runtime.GOMAXPROCS(last)
+		r.unpin = func() {
+			pinSelf(0, last)
+			runtime.GOMAXPROCS(processors)
 		}
+	} else if workers == 1 {
+		fmt.Fprintln(os.Stderr, "load: without taskset and a second processor, the server has one worker but is not pinned")
+	}
+	command := exec.CommandContext(ctx, args[0], args[1:]...)
+	command.Stderr = os.Stderr
+	if r.Process, err = servertest.Launch(command); err != nil {
+		r.unpin()
+		return nil, err
 	}
 	return r, nil
 }
 
-func pin(pid, first, last int) bool {
-	return exec.CommandContext(context.Background(), "taskset", "-apc", fmt.Sprintf("%d-%d", first, last), strconv.Itoa(pid)).Run() == nil
+func pinSelf(first, last int) bool {
+	return exec.CommandContext(context.Background(), "taskset", "-apc", fmt.Sprintf("%d-%d", first, last), strconv.Itoa(os.Getpid())).Run() == nil
 }
 
 func (r *rig) stop() {

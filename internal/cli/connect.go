@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/eigentrack/eigentrack/client"
+	"github.com/eigentrack/eigentrack/pkg/track"
 	"github.com/eigentrack/eigentrack/server"
 )
 
@@ -24,7 +25,7 @@ func (f *connectFlags) register(cmd *cobra.Command) {
 	f.local = server.DefaultConfig()
 	// The only client is this command, which may pause as long as it likes and use the whole machine.
 	f.local.IdleTimeout = forever
-	f.local.Limits.Targets, f.local.Limits.MemoryBytes = 4096, 1<<40
+	f.local.Limits.Targets, f.local.Limits.Particles, f.local.Limits.MemoryBytes = 4096, track.MaxParticles, 1<<40
 
 	flags := pflag.NewFlagSet("connection", pflag.ContinueOnError)
 	flags.StringVar(&f.address, "server", "", "use the server at `HOST:PORT` instead of one in this process")
