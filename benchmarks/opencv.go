@@ -13,6 +13,7 @@ import (
 	"github.com/eigentrack/eigentrack/pkg/eval"
 	"github.com/eigentrack/eigentrack/pkg/frame"
 	"github.com/eigentrack/eigentrack/pkg/geom"
+	"github.com/eigentrack/eigentrack/pkg/video"
 )
 
 //go:embed opencv_trackers.py
@@ -44,11 +45,17 @@ func (b *bench) openCV(files []string, starts []geom.Region, trackers ...string)
 	command := exec.Command(b.python, "-c", peerScript)
 	command.Env = append(os.Environ(), "OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1")
 	command.Stdin, command.Stderr = bytes.NewReader(request), os.Stderr
-	output, err := command.Output()
+	// Room for the pixels, so that gigabytes are not copied as the buffer grows.
+	first, err := video.ReadImage(files[0])
 	if err != nil {
+		return nil, err
+	}
+	output := bytes.NewBuffer(make([]byte, 0, len(files)*(3*first.Bounds().Dx()*first.Bounds().Dy()+1024)))
+	command.Stdout = output
+	if err := command.Run(); err != nil {
 		return nil, fmt.Errorf("running OpenCV with %s: %w; install Debian's python3-opencv, or set -python", b.python, err)
 	}
-	header, pixels, _ := bytes.Cut(output, []byte("\n"))
+	header, pixels, _ := bytes.Cut(output.Bytes(), []byte("\n"))
 	var reply struct {
 		Version       string
 		Width, Height int
