@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"image"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,10 +14,8 @@ import (
 	"github.com/eigentrack/eigentrack/client"
 	"github.com/eigentrack/eigentrack/internal/animation"
 	"github.com/eigentrack/eigentrack/internal/synth"
-	"github.com/eigentrack/eigentrack/pkg/annotate"
 	"github.com/eigentrack/eigentrack/pkg/eval"
 	"github.com/eigentrack/eigentrack/pkg/frame"
-	"github.com/eigentrack/eigentrack/pkg/track"
 )
 
 type demoCommand struct {
@@ -52,7 +49,7 @@ It needs no files and no other programs.`,
 }
 
 func (d *demoCommand) check() error {
-	const minSide, maxSide, maxFrames = 64, 4096, 10_000
+	const minSide, maxSide, maxFrames = 64, 4096, 10 * synth.Period
 	switch {
 	case min(d.width, d.height) < minSide || max(d.width, d.height) > maxSide:
 		return fmt.Errorf("the clip is %d×%d; --width and --height must be %d to %d", d.width, d.height, minSide, maxSide)
@@ -88,7 +85,7 @@ func (d *demoCommand) run(cmd *cobra.Command) error {
 	movie := animation.GIF{Centiseconds: 6}
 	var cornerErrors, tracking, roundTrip []float64
 	bar := newProgress(cmd, d.frames, "tracking")
-	commands := []client.Command{client.Add(1, clip.Region(), config)}
+	commands := []client.Command{client.Add(0, clip.Region(), config)}
 	for i := range d.frames {
 		img := clip.Render(i)
 		began := time.Now()
@@ -105,7 +102,8 @@ func (d *demoCommand) run(cmd *cobra.Command) error {
 			cornerErrors = append(cornerErrors, eval.CornerError(target.Corners, clip.Corners(i)))
 		}
 		if d.output != "" && i%2 == 0 {
-			movie.Add(annotated(img, target.Estimate))
+			markTarget(img, target)
+			movie.Add(img)
 		}
 		bar.Add(1)
 	}
@@ -125,13 +123,4 @@ func (d *demoCommand) run(cmd *cobra.Command) error {
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. To track with your own camera, run \"eigentrack serve\" and open the page it names.\n", d.output)
 	return err
-}
-
-// annotated draws an estimate on img.
-func annotated(img *image.RGBA, estimate track.Estimate) *image.RGBA {
-	colour := annotate.Colour(0)
-	annotate.Outline(img, estimate.Corners, colour, max(2, float64(img.Rect.Dy())/180))
-	low, _ := estimate.Corners.Bounds()
-	annotate.Label(img, low, fmt.Sprintf("%v %.2f", estimate.State, estimate.Confidence), colour)
-	return img
 }
