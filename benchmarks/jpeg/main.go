@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	_ "embed"
 	"flag"
 	"fmt"
@@ -13,13 +14,14 @@ import (
 	"math"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
 
+	"github.com/eigentrack/eigentrack/benchmarks/internal/dataset"
+	"github.com/eigentrack/eigentrack/internal/needs"
 	"github.com/eigentrack/eigentrack/pkg/eval"
 	"github.com/eigentrack/eigentrack/pkg/frame"
 	"github.com/eigentrack/eigentrack/pkg/geom"
@@ -29,7 +31,6 @@ import (
 var imreadScript string
 
 var (
-	python = flag.String("python", "/usr/bin/python3", "a Python that has cv2")
 	frames = flag.Int("frames", 20, "frames of each clip")
 	rounds = flag.Int("rounds", 5, "repetitions, of which the fastest counts")
 )
@@ -44,44 +45,43 @@ func main() {
 }
 
 func run() error {
-	dirs, _ := filepath.Glob(filepath.Join(os.Getenv("EIGENTRACK_DATA"), "tracking", "*", "img"))
-	if len(dirs) == 0 {
-		fmt.Println("skipped: EIGENTRACK_DATA has no tracking/*/img folders")
-		return nil
+	python, err := needs.Python(context.Background(), "cv2")
+	if err != nil {
+		return err
+	}
+	sequences, err := dataset.Load("")
+	if err != nil {
+		return err
 	}
 	fmt.Println("µs a frame from file to pixels, one core. \"region\" is 200×200 of luma and chroma round the target, at the level")
 	fmt.Println("where it is 32 to 64 px; \"check\" is the part of that spent before any pixel is asked for.")
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
 	_, _ = fmt.Fprintln(table, "clip\tcv2.imread\tin grey\timage/jpeg\twhole\tregion\tcheck\timread/region\t")
 	logRatios := 0.0
-	for _, dir := range dirs {
-		sequences, err := eval.Load(filepath.Dir(dir), eval.Range{})
-		if err != nil {
-			return err
-		}
-		t, err := measure(sequences[0])
+	for _, s := range sequences {
+		t, err := measure(s, python)
 		if err != nil {
 			return err
 		}
 		logRatios += math.Log(t.imread / t.region)
 		_, _ = fmt.Fprintf(table, "%s\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%.1f×\t\n",
-			sequences[0].Name, t.imread, t.grey, t.standard, t.whole, t.region, t.check, t.imread/t.region)
+			s.Name, t.imread, t.grey, t.standard, t.whole, t.region, t.check, t.imread/t.region)
 	}
-	_, _ = fmt.Fprintf(table, "geometric mean\t\t\t\t\t\t\t%.1f×\t\n", math.Exp(logRatios/float64(len(dirs))))
+	_, _ = fmt.Fprintf(table, "geometric mean\t\t\t\t\t\t\t%.1f×\t\n", math.Exp(logRatios/float64(len(sequences))))
 	return table.Flush()
 }
 
 // timings are in µs a frame.
 type timings struct{ imread, grey, standard, whole, region, check float64 }
 
-func measure(s *eval.Sequence) (t timings, err error) {
+func measure(s *eval.Sequence, python string) (t timings, err error) {
 	files := s.Files[:min(*frames, len(s.Files))]
 	perFrame := 1e6 / float64(len(files))
-	peer := exec.Command(*python, "-c", imreadScript, strconv.Itoa(*rounds))
+	peer := exec.Command(python, "-c", imreadScript, strconv.Itoa(*rounds))
 	peer.Stdin, peer.Stderr = strings.NewReader(strings.Join(files, "\n")), os.Stderr
 	output, err := peer.Output()
 	if err != nil {
-		return t, fmt.Errorf("running cv2 with %s: %w", *python, err)
+		return t, fmt.Errorf("running cv2 with %s: %w", python, err)
 	}
 	if _, err := fmt.Sscan(string(output), &t.imread, &t.grey); err != nil {
 		return t, err
