@@ -1,20 +1,19 @@
 package main
 
 import (
-	"os/exec"
 	"path/filepath"
 	"testing"
 
+	"github.com/eigentrack/eigentrack/internal/needs"
 	"github.com/eigentrack/eigentrack/internal/synth"
 )
 
 // A timing means nothing unless both sides track the target, from the same
 // start and in the same pixels.
 func TestBothSidesFollowTheSameClip(t *testing.T) {
-	b := bench{python: "/usr/bin/python3"}
-	if exec.Command(b.python, "-c", "import cv2").Run() != nil {
-		t.Skip("needs Debian's python3-opencv")
-	}
+	python, err := needs.Python(t.Context(), "cv2")
+	needs.OrSkip(t, err)
+	b := bench{python: python}
 	rendered := synth.Flock(320, 240, 10, 1, 64)
 	files, err := writeFrames(rendered, filepath.Join(t.TempDir(), "clip"))
 	if err != nil {

@@ -42,7 +42,8 @@ def main() -> None:
     read = (time.process_time_ns() - began) // len(frames)
     height, width = frames[0].shape[:2]
     runs = {name: follow(name, frames, request["box"]) for name in request["trackers"]}
-    print(json.dumps({"version": cv2.__version__, "width": width, "height": height, "read": read, "runs": runs}), flush=True)
+    reply = {"version": cv2.__version__, "width": width, "height": height, "read": read, "runs": runs}
+    print(json.dumps(reply), flush=True)
     for frame in frames:
         sys.stdout.buffer.write(frame.data)
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/eigentrack/eigentrack/internal/needs"
 	"github.com/eigentrack/eigentrack/pkg/internal/matfile"
 )
 
@@ -52,10 +53,8 @@ func TestReadsWhatSciPyWrites(t *testing.T) {
 }
 
 func TestSciPyReadsWhatIsWritten(t *testing.T) {
-	const python = "/usr/bin/python3"
-	if exec.Command(python, "-c", "import scipy").Run() != nil {
-		t.Skip("needs Debian's python3-scipy")
-	}
+	python, err := needs.Python(t.Context(), "scipy")
+	needs.OrSkip(t, err)
 	script := `import io, sys, scipy.io
 r = scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read()))["results"][0, 0][0, 0]
 print(r["res"].tolist(), r["type"][0], r["len"][0, 0])`
