@@ -15,14 +15,16 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/eigentrack/eigentrack/internal/servertest"
 )
 
-var seconds = flag.Int("seconds", 5, "length of each run, after a second to settle")
+var seconds = flag.Int("seconds", 5, "length of each run, after 2 s to settle")
+
+// settling is the number of frames not counted at the start of a run.
+const settling = 2 * rate
 
 func main() {
 	log.SetFlags(0)
@@ -59,14 +61,14 @@ func run() error {
 	}
 	fmt.Println("720p at 30 fps through 20 Mbit/s with a 50 ms round trip. Latency runs from capture to the printed row.")
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "footage\tcamera\tflags\tposes/s\tMbit/s\tmedian ms\t99% ms")
+	_, _ = fmt.Fprintln(table, "footage\tcamera\tposes/s\tMbit/s\tmedian ms\t99% ms")
 	for _, f := range clips {
-		for _, t := range []trial{{camera: "raw"}, {camera: "MJPEG"}, {camera: "MJPEG", flags: "--quality 60"}} {
+		for _, t := range []trial{{camera: "raw"}, {camera: "MJPEG"}} {
 			if err := t.run(binary, server.Address, f); err != nil {
 				return err
 			}
 			poses := len(t.latencies)
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%.1f\t%.1f\t%d\t%d\n", f.name, t.camera, t.flags,
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%.1f\t%.1f\t%d\t%d\n", f.name, t.camera,
 				float64(poses)/float64(*seconds), t.megabits, t.latencies[poses/2].Milliseconds(), t.latencies[poses*99/100].Milliseconds())
 		}
 	}
@@ -75,9 +77,9 @@ func run() error {
 
 // trial is one run of the command.
 type trial struct {
-	camera, flags string
-	latencies     []time.Duration // sorted, one for each pose
-	megabits      float64         // a second, to the server
+	camera    string
+	latencies []time.Duration // sorted, one for each pose
+	megabits  float64         // a second, to the server
 }
 
 func (t *trial) run(binary, server string, f footage) (err error) {
@@ -90,7 +92,7 @@ func (t *trial) run(binary, server string, f footage) (err error) {
 		defer func() { _ = (*listener).Close() }()
 	}
 	go network.serve(server)
-	frames := (1 + *seconds) * rate
+	frames := settling + *seconds*rate
 	if t.camera == "MJPEG" {
 		source.serveJPEG(f, frames)
 	} else if err := source.serveRaw(f, frames); err != nil {
@@ -100,7 +102,7 @@ func (t *trial) run(binary, server string, f footage) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Duration(*seconds+30)*time.Second)
 	defer cancel()
 	args := []string{"track", source.url, "--box", f.target.String(), "--format", "jsonl", "--server", network.Addr().String()}
-	command := exec.CommandContext(ctx, binary, append(args, strings.Fields(t.flags)...)...)
+	command := exec.CommandContext(ctx, binary, args...)
 	var messages bytes.Buffer
 	command.Stderr = &messages
 	output, err := command.StdoutPipe()
@@ -115,7 +117,7 @@ func (t *trial) run(binary, server string, f footage) (err error) {
 			Frame int
 			Box   []float64
 		}
-		if json.Unmarshal(lines.Bytes(), &row) == nil && row.Box != nil && row.Frame >= rate {
+		if json.Unmarshal(lines.Bytes(), &row) == nil && row.Box != nil && row.Frame >= settling {
 			t.latencies = append(t.latencies, time.Since(source.takenAt(row.Frame)))
 		}
 	}

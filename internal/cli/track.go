@@ -62,8 +62,7 @@ completes all output.`,
 	flags.IntVar(&t.frames, "frames", 0, "stop after this many frames (default all)")
 	flags.StringVar(&t.size, "size", "", "capture or scale at `WxH`; coordinates refer to that size")
 	flags.Float64Var(&t.source.Rate, "fps", 0, "frame `rate` to ask of a camera, and of written videos (default the input's, or 30)")
-	flags.IntVar(&t.source.Quality, "quality", 0, fmt.Sprintf(
-		"send frames as JPEG of this quality, 1 to 100 (default %d for live input to --server, unless it is JPEG already)", video.DefaultQuality))
+	flags.IntVar(&t.source.Quality, "quality", 0, "send frames as JPEG of this quality, 1 to 100 (default: live input to --server adapts to the link)")
 	flags.DurationVar(&t.source.Stall, "stall", video.DefaultStall, "reopen a camera or stream that is silent for this long")
 	flags.DurationVar(&t.source.Retry, "retry", video.DefaultRetry, "give up reopening it after this long")
 	flags.BoolVar(&t.source.Follow, "follow", false, "also reopen a stream that its sender has closed")
@@ -167,6 +166,9 @@ func (t *trackCommand) run(cmd *cobra.Command, input string) error {
 	run := trackRun{
 		source: source, stream: stream, stopReading: stopReading, start: t.start, limit: t.frames,
 		rows: newTrackRows(cmd.OutOrStdout(), t.format), videos: videos,
+	}
+	if info.Live && t.conn.remote() && t.source.Quality == 0 {
+		run.throttle = &video.Throttle{Notify: t.source.Notify}
 	}
 	for id, region := range regions {
 		run.adds = append(run.adds, client.Add(uint32(id), region, config))

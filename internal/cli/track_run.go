@@ -21,7 +21,8 @@ type trackRun struct {
 	stopReading  context.CancelFunc
 	stream       *client.Stream
 	adds         []client.Command
-	start, limit int // the first frame's index; how many frames, or 0 for all
+	start, limit int             // the first frame's index; how many frames, or 0 for all
+	throttle     *video.Throttle // nil unless frames may be made smaller
 	rows         *trackRows
 	videos       *trackVideos
 
@@ -75,7 +76,11 @@ func (r *trackRun) send(picture video.Picture, sent chan<- video.Picture) error 
 		if unreadable != nil {
 			err = r.stream.Skip(id, unreadable)
 		} else {
-			err = r.stream.Send(client.Frame{ID: id, Encoded: picture.Encoded, Raw: picture.Raw, Time: picture.Time, HasTime: picture.HasTime}, commands...)
+			frame := client.Frame{ID: id, Encoded: picture.Encoded, Raw: picture.Raw, Time: picture.Time, HasTime: picture.HasTime}
+			if r.throttle != nil {
+				frame.Encoded = r.throttle.Fit(frame.Encoded)
+			}
+			err = r.stream.Send(frame, commands...)
 		}
 		if err != nil {
 			return err
@@ -117,6 +122,9 @@ func (r *trackRun) receive(sent <-chan video.Picture, bar progress) error {
 			r.dropped++
 		}
 		r.frames++
+		if r.throttle != nil {
+			r.throttle.Report(result.Dropped)
+		}
 		if err := r.rows.write(result, picture); err != nil {
 			return err
 		}

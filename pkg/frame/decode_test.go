@@ -176,6 +176,21 @@ func TestOnlyWhatIsAskedForIsDecoded(t *testing.T) {
 	}
 }
 
+func TestCoarsenedFilesAreSmallerAndAlike(t *testing.T) {
+	for name, data := range readFiles(t, "testdata/[4g]*.jpg") {
+		for factor, tolerance := range map[float64]float64{1: 0, 3: 10} {
+			coarse := CoarsenJPEG(data, factor)
+			img, err := jpeg.Decode(bytes.NewReader(coarse))
+			must(t, err)
+			original, err := jpeg.Decode(bytes.NewReader(data))
+			must(t, err)
+			if _, mean := difference(FromImage(img), FromImage(original), 0); mean > tolerance || factor > 1 && len(coarse) > len(data)*4/5 {
+				t.Errorf("%s × %g: %d bytes from %d, off by %.2f", name, factor, len(coarse), len(data), mean)
+			}
+		}
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	for _, data := range readFiles(f, "testdata/*.jpg") {
 		f.Add(data)
@@ -191,5 +206,6 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 		frame.Release()
+		mustDecode(t, CoarsenJPEG(data, 2)).Release()
 	})
 }

@@ -15,6 +15,7 @@ const (
 	markerSOF1  = 0xc1 // extended sequential
 	markerDHT   = 0xc4
 	markerRST0  = 0xd0
+	markerSOI   = 0xd8
 	markerEOI   = 0xd9
 	markerSOS   = 0xda
 	markerDQT   = 0xdb
