@@ -42,7 +42,8 @@ func (s Spread) Pool(src Spread, size, count, gap, n int) {
 }
 
 // WarpFloats sets dst[j·size.X+i] to the bilinear sample of src at grid(i, j), in
-// coordinates where pixel centres are whole numbers. src's edge pixels repeat.
+// coordinates where pixel centres are whole numbers. src's edge pixels repeat. It may
+// write 15 elements more, if dst has them, and is faster then.
 func WarpFloats(dst []float32, size image.Point, src []float32, srcSize image.Point, grid geom.Affine) {
 	magnitude := 0.0
 	for _, v := range grid.Array() {
@@ -62,8 +63,8 @@ func WarpFloats(dst []float32, size image.Point, src []float32, srcSize image.Po
 	}
 	// The last rows are left to the twin if whole vectors would overrun dst.
 	width := (size.X + 15) &^ 15
-	safe := max(0, size.Y-(width-1)/size.X)
-	if active == Go {
+	safe := min(size.Y, (len(dst)-width)/size.X+1)
+	if active == Go || len(dst) < width {
 		safe = 0
 	}
 	rows(warpFloats, 0, safe, width)

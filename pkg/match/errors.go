@@ -1,0 +1,39 @@
+package match
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Every refusal by this package wraps one of these, or is a *FieldError.
+var (
+	// ErrFlat marks a template or example with no contrast, which matches nothing.
+	ErrFlat = errors.New("flat pattern")
+	// ErrSize marks pictures whose sizes do not fit each other.
+	ErrSize = errors.New("mismatched sizes")
+	// ErrTooFew marks a training set too small for its method.
+	ErrTooFew = errors.New("too few examples")
+	// ErrLimit marks work past one of the stated limits.
+	ErrLimit = errors.New("over a limit")
+	// ErrModel marks a model file that is damaged or from a later release.
+	ErrModel = errors.New("unusable model")
+)
+
+// FieldError names a setting that is out of range.
+type FieldError struct{ Field, Given, Allowed string }
+
+func (e *FieldError) Error() string {
+	return fmt.Sprintf("%s is %s; allowed: %s", e.Field, e.Given, e.Allowed)
+}
+
+func invalid(field string, given any, allowed string) error {
+	return &FieldError{field, fmt.Sprint(given), allowed}
+}
+
+// within refuses a value outside [low, high], and NaN.
+func within[T int | float64](field string, value, low, high T) error {
+	if value >= low && value <= high {
+		return nil
+	}
+	return invalid(field, value, fmt.Sprintf("%v to %v", low, high))
+}

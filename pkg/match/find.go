@@ -1,0 +1,248 @@
+package match
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/eigentrack/eigentrack/pkg/frame"
+	"github.com/eigentrack/eigentrack/pkg/geom"
+)
+
+// pattern is what a search needs of a template or a model.
+type pattern struct {
+	size image.Point
+	// stages are its detectors, coarsest first. A model has one.
+	stages    []*detector
+	classes   []string
+	scales    Range
+	threshold float64
+	// confirm, if set, is a second test of a match under the default threshold.
+	confirm func(scene *frame.Frame, c candidate) bool
+}
+
+// finder is one search.
+type finder struct {
+	pattern
+	Search
+	scene  *frame.Frame
+	bounds image.Rectangle
+	// angles are in radians, and logScales natural logarithms.
+	angles, logScales Range
+	link              link
+	least             float32 // the threshold, as a response
+
+	mu       sync.Mutex
+	scoreMap *ScoreMap
+}
+
+func (p pattern) find(ctx context.Context, scene *frame.Frame, s Search) (Result, error) {
+	s = s.withDefaults(p.scales)
+	if err := s.validate(); err != nil {
+		return Result{}, err
+	}
+	bounds, err := s.bounds(scene.Size())
+	if err != nil {
+		return Result{}, err
+	}
+	if s.Threshold != nil {
+		p.threshold, p.confirm = *s.Threshold, nil
+	}
+	f := &finder{
+		pattern: p, Search: s, scene: scene, bounds: bounds, link: p.stages[0].head.link(),
+		angles:    Range{s.Angles.Min * math.Pi / 180, min(s.Angles.Max, s.Angles.Min+360) * math.Pi / 180},
+		logScales: Range{math.Log(s.Scales.Min), math.Log(s.Scales.Max)},
+	}
+	f.least = f.link.response(p.threshold - 1e-6*math.Abs(p.threshold)) // an exact copy passes a threshold of 1
+	search := f.findOverPoses
+	if s.Angles.span() == 0 && s.Scales.span() == 0 {
+		search = f.findAtOnePose
+	}
+	found, err := search(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	return f.result(found), nil
+}
+
+func (f *finder) result(found []candidate) Result {
+	if f.scoreMap != nil {
+		f.scoreMap.finish(f.link)
+	}
+	bestFirst(found)
+	result := Result{Map: f.scoreMap}
+	for _, c := range found[:min(len(found), f.MaxMatches)] {
+		result.Matches = append(result.Matches, Match{
+			Centre: c.centre, Angle: f.Angles.clamp(c.angle * 180 / math.Pi), Scale: f.Scales.clamp(c.step),
+			Score: f.link.score(c.response), Class: f.classes[c.class], Corners: outline(f.size).Transform(c.pose(f.size)),
+		})
+	}
+	return result
+}
+
+// view is the searched part of the scene as one detector sees it at one pose.
+type view struct {
+	source
+	toScene geom.Affine
+}
+
+// viewAt returns the scene upright, preprocessed, at step scene pixels a pixel.
+func (f *finder) viewAt(d *detector, step float64) view {
+	toScene := geom.Translation(float64(f.bounds.Min.X), float64(f.bounds.Min.Y)).Mul(geom.Scaling(step, step))
+	if step != 1 {
+		return view{d.prepare.apply(Resample(f.scene, toScene, reduced(f.bounds.Size(), step))), toScene}
+	}
+	pixels := luma(f.scene.Luma(0, f.bounds))
+	if d.prepare.reach() == 0 && f.Angles == (Range{}) {
+		return view{pixels, toScene}
+	}
+	return view{d.prepare.apply(crop(pixels, image.Rectangle{Max: pixels.size()})), toScene}
+}
+
+// turned is a picture seen through a rotation, warped as it is read.
+type turned struct {
+	picture *Image
+	extent  image.Point
+	pose    geom.Affine
+}
+
+func (t turned) size() image.Point { return t.extent }
+
+// read runs on to a whole number of vectors, for which a tile's row has room.
+func (t turned) read(dst []float32, x, y int) {
+	t.picture.warp(dst[:(len(dst)+15)&^15], image.Pt(len(dst), 1), t.pose.Mul(geom.Translation(float64(x), float64(y))))
+}
+
+// turn returns a view in which a pattern turned by angle is upright.
+func (v view) turn(angle float64) view {
+	if angle == 0 {
+		return v
+	}
+	low, high := outline(v.size()).Transform(geom.Rotation(angle)).Bounds()
+	extent := image.Pt(int(high.X-low.X+0.5), int(high.Y-low.Y+0.5))
+	pose := placement{middle(v.size()), angle, 1}.pose(extent)
+	return view{turned{v.source.(*Image), extent, pose}, v.toScene.Mul(pose)}
+}
+
+// fits reports whether the pattern, placed so, lies in the searched bounds to
+// within a margin in scene pixels.
+func (f *finder) fits(p placement, margin float64) bool {
+	low, high := outline(f.size).Transform(p.pose(f.size)).Bounds()
+	b := f.bounds
+	return min(low.X-float64(b.Min.X), low.Y-float64(b.Min.Y), float64(b.Max.X)-high.X, float64(b.Max.Y)-high.Y) >= -margin
+}
+
+// checkWork refuses a search in which the pattern never fits, or that is too long.
+// It returns the scales at which the pattern fits.
+func (f *finder) checkWork(d *detector, angles, scales []float64) ([]float64, error) {
+	centre := middle(f.bounds.Min.Add(f.bounds.Max))
+	scales = slices.DeleteFunc(scales, func(scale float64) bool {
+		return !slices.ContainsFunc(angles, func(angle float64) bool {
+			return f.fits(placement{centre, angle, max(f.Scales.Min, 0.9*scale)}, 0.25)
+		})
+	})
+	if len(scales) == 0 {
+		return nil, fmt.Errorf("%w: the %s pattern, at scale %g, does not fit in the %s searched; check which picture is the scene, or allow smaller scales",
+			ErrSize, dimensions(f.size), f.Scales.Min, dimensions(f.bounds.Size()))
+	}
+	work := 0.0
+	for _, scale := range scales {
+		pixels := float64(area(f.bounds.Size())) / math.Pow(d.step*scale, 2)
+		work += pixels * float64(len(angles)*(d.filters.rows+2))
+		if pixels > max(maxViewPixels, float64(area(f.bounds.Size()))) {
+			return nil, fmt.Errorf("%w: scale %.3g enlarges the scene to %.0f pixels, allowed %d; raise the least scale or give a region",
+				ErrLimit, scale, pixels, maxViewPixels)
+		}
+	}
+	if work > maxWork {
+		return nil, fmt.Errorf("%w: the search needs %.2g pixel correlations, allowed %.2g; narrow the angles, the scales or the region",
+			ErrLimit, work, maxWork)
+	}
+	return scales, nil
+}
+
+// survey returns the peaks of one pose above floor, best first.
+func (f *finder) survey(ctx context.Context, d *detector, upright view, pose placement, floor float32, limit, workers int) ([]candidate, error) {
+	v := upright.turn(pose.angle)
+	if size := d.positions(v.size()); size.X < 1 || size.Y < 1 {
+		return nil, nil
+	}
+	half, margin := middle(d.window), 1.5*d.step*pose.step
+	cells := v.toScene.Mul(geom.Translation(half.X, half.Y))
+	fits := func(centre geom.Point) bool {
+		return pose.angle == 0 || f.fits(placement{centre, pose.angle, pose.step}, margin)
+	}
+	var found []candidate
+	err := d.respond(ctx, v.source, workers, func(responses *Image) {
+		for _, p := range peaks(responses, floor, limit) {
+			cell := geom.Point{X: float64(p.at.X), Y: float64(p.at.Y)}
+			if f.link != linkCorrelation || p.response < 0.99999 { // an exact copy is where it was found
+				cell = cell.Add(subpixel(responses, p.at))
+			}
+			if centre := cells.Apply(cell); fits(centre) {
+				found = append(found, candidate{placement: placement{centre, pose.angle, pose.step}, response: p.response})
+			}
+		}
+		if f.ScoreMap {
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			if f.scoreMap == nil {
+				f.scoreMap = newScoreMap(responses.size(), cells.Apply(geom.Point{}), d.step*pose.step)
+			}
+			f.scoreMap.raise(responses, cells, fits)
+		}
+	})
+	return found, err
+}
+
+// coverScene starts a score map whose grid is the scene's, for poses that have grids of their own.
+func (f *finder) coverScene(step float64) {
+	if f.ScoreMap {
+		origin := geom.Point{X: float64(f.bounds.Min.X) + step/2, Y: float64(f.bounds.Min.Y) + step/2}
+		f.scoreMap = newScoreMap(reduced(f.bounds.Size(), step), origin, step)
+	}
+}
+
+// findAtOnePose tries every position with the finest detector that suits the scale.
+func (f *finder) findAtOnePose(ctx context.Context) ([]candidate, error) {
+	pose := placement{angle: f.angles.Min, step: f.Scales.Min}
+	stages := f.stagesAt(pose.step)
+	d := stages[len(stages)-1]
+	if _, err := f.checkWork(d, []float64{pose.angle}, []float64{pose.step}); err != nil {
+		return nil, err
+	}
+	if pose.angle != 0 {
+		f.coverScene(max(1, d.step*pose.step))
+	}
+	candidates, err := f.survey(ctx, d, f.viewAt(d, d.step*pose.step), pose, f.least, 20*MaxMatches, f.Workers)
+	var found []candidate
+	taken := newOccupancy(f.size, pose.step)
+	for _, c := range candidates {
+		if err = ctx.Err(); err != nil || len(found) == f.MaxMatches {
+			break
+		}
+		if taken.covers(c, nil) {
+			continue
+		}
+		taken.add(c)
+		if d.classes > 1 {
+			c.class = f.surroundings(d, c).judge(c.placement).class
+		}
+		if f.confirm == nil || f.confirm(f.scene, c) {
+			found = append(found, c)
+		}
+	}
+	return found, err
+}
+
+// stagesAt leaves out the stages that are much finer than the scene at a scale.
+func (p pattern) stagesAt(scale float64) []*detector {
+	n := len(p.stages)
+	for n > 1 && p.stages[n-1].step*scale < 0.7 {
+		n--
+	}
+	return p.stages[:n]
+}
