@@ -21,6 +21,9 @@ type Config struct {
 	// Grace is how long Shutdown lets calls finish.
 	Grace time.Duration
 
+	// ModelDir is the folder of stored models, which replicas may share. If it is empty, none can be stored.
+	ModelDir string
+
 	// Token, unless empty, is required by everything but health checks.
 	Token string
 	// TLS, unless nil, encrypts every connection.
@@ -48,7 +51,9 @@ type Limits struct {
 	Pixels int
 	// MessageBytes is the size of one request message.
 	MessageBytes int64
-	// TrainingBytes is the data in one training call.
+	// Models is the number of stored models.
+	Models int
+	// TrainingBytes is what one training call keeps of its examples.
 	TrainingBytes int64
 	// MemoryBytes is what all calls together may hold: flow-control windows,
 	// messages, decoded images, targets and snapshots.
@@ -60,7 +65,7 @@ func DefaultConfig() Config {
 	return Config{
 		Workers: runtime.GOMAXPROCS(0),
 		Limits: Limits{
-			Streams: 256, Targets: 256, Points: 4096,
+			Streams: 256, Targets: 256, Points: 4096, Models: 1000,
 			Particles: 50_000, PatchSize: 64, BankFilters: 4096,
 			Pixels:       1 << 26,
 			MessageBytes: 160 << 20, TrainingBytes: 1 << 30, MemoryBytes: 4 << 30,
@@ -79,7 +84,7 @@ func (c Config) validate() error {
 		{"workers", int64(c.Workers)}, {"idle timeout", int64(c.IdleTimeout)}, {"grace time", int64(c.Grace)},
 		{"stream limit", int64(l.Streams)}, {"target limit", int64(l.Targets)}, {"point limit", int64(l.Points)},
 		{"particle limit", int64(l.Particles)}, {"patch size limit", int64(l.PatchSize)},
-		{"bank limit", int64(l.BankFilters)}, {"pixel limit", int64(l.Pixels)},
+		{"bank limit", int64(l.BankFilters)}, {"pixel limit", int64(l.Pixels)}, {"model limit", int64(l.Models)},
 		{"message limit", l.MessageBytes}, {"training limit", l.TrainingBytes}, {"memory limit", l.MemoryBytes},
 	} {
 		if setting.value <= 0 {

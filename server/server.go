@@ -86,6 +86,7 @@ func New(config Config) (*Server, error) {
 // register adds the services. Each gets the token check, limits and recovery of guard.
 func (s *Server) register(registrar reflection.GRPCServer) {
 	pb.RegisterTrackerServiceServer(registrar, trackerService{server: s})
+	pb.RegisterMatcherServiceServer(registrar, matcherService{server: s})
 	grpc_health_v1.RegisterHealthServer(registrar, s.health)
 	reflection.Register(registrar)
 }

@@ -58,6 +58,7 @@ a gRPC server and a web page.`,
 	root.AddCommand(
 		newDemoCommand(),
 		newEvalCommand(),
+		newMatchCommand(),
 		newServeCommand(),
 		newTrackCommand(),
 	)

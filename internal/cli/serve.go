@@ -46,6 +46,7 @@ Every flag is also an environment variable: --max-streams is EIGENTRACK_MAX_STRE
 	flags.IntVar(&f.workers, "workers", 0, "cores to use (default all)")
 	f.security.register(flags)
 	flags.BoolVar(&f.config.Plaintext, "plaintext", false, "serve beyond loopback without TLS, as behind a proxy that adds it")
+	flags.StringVar(&f.config.ModelDir, "model-dir", "", "`folder` of stored models, which replicas may share (default models in the state folder)")
 	flags.IntVar(&limits.Streams, "max-streams", limits.Streams, "calls in progress")
 	flags.IntVar(&limits.Targets, "max-targets", limits.Targets, "targets in a stream")
 	flags.IntVar(&limits.Points, "max-points", limits.Points, "points attached to a target")
@@ -53,6 +54,7 @@ Every flag is also an environment variable: --max-streams is EIGENTRACK_MAX_STRE
 	flags.IntVar(&limits.PatchSize, "max-patch-size", limits.PatchSize, "side of a target's patch")
 	flags.IntVar(&limits.BankFilters, "max-bank-filters", limits.BankFilters, "filters in a bank")
 	flags.IntVar(&limits.Pixels, "max-pixels", limits.Pixels, "pixels in an image")
+	flags.IntVar(&limits.Models, "max-models", limits.Models, "stored models")
 	flags.Var((*byteSize)(&limits.MessageBytes), "max-message", "bytes in a request message")
 	flags.Var((*byteSize)(&limits.TrainingBytes), "max-training", "bytes of data in a training call")
 	flags.Var((*byteSize)(&limits.MemoryBytes), "max-memory", "bytes that all calls together may hold")
@@ -86,6 +88,7 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 	if err := f.security.apply(&f.config, address); err != nil {
 		return err
 	}
+	f.config.ModelDir = modelDir(f.config.ModelDir, f.security)
 	s, err := server.New(f.config)
 	if err != nil {
 		return err

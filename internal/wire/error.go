@@ -95,6 +95,8 @@ func Translate(err error) *Error {
 		translated = *known
 	} else if field, ok := errors.AsType[*track.FieldError](err); ok {
 		translated = *Invalid(field.Field, field.Given, field.Allowed)
+	} else if refusal := matchRefusal(err); refusal != nil {
+		translated = *refusal
 	} else {
 		for sentinel, reason := range sentinelReasons {
 			if errors.Is(err, sentinel) {
