@@ -27,7 +27,8 @@ type TrackOptions struct {
 	// last one: 5 s, or 2 s if Live. One is also taken when half of ReplayBytes is used.
 	CheckpointEvery time.Duration
 	// StallTimeout is how long the server may owe an answer: 10 s. It doubles
-	// after each stall, in case the work is merely slow.
+	// after each stall, in case the work is merely slow. Without reconnection the
+	// default is a day.
 	StallTimeout time.Duration
 	// Retries is the number of reconnections in a row that may bring no progress: 8,
 	// over about 16 s. A negative number turns reconnection and checkpoints off.
@@ -43,10 +44,14 @@ func (o TrackOptions) withDefaults() TrackOptions {
 	if o.Live {
 		inFlight, checkpointEvery = 4, 2*time.Second
 	}
+	stallTimeout := 10 * time.Second
+	if o.Retries < 0 {
+		stallTimeout = 24 * time.Hour
+	}
 	o.InFlight = cmp.Or(max(0, o.InFlight), inFlight)
 	o.ReplayBytes = cmp.Or(max(0, o.ReplayBytes), 128<<20)
 	o.CheckpointEvery = cmp.Or(max(0, o.CheckpointEvery), checkpointEvery)
-	o.StallTimeout = cmp.Or(max(0, o.StallTimeout), 10*time.Second)
+	o.StallTimeout = cmp.Or(max(0, o.StallTimeout), stallTimeout)
 	o.Retries = cmp.Or(o.Retries, 8)
 	return o
 }

@@ -15,7 +15,10 @@ const DefaultAddress = "127.0.0.1:7447"
 type Config struct {
 	// Workers is the number of cores that work is spread over.
 	Workers int
-	Limits  Limits
+	// SetThreads is runtime.GOMAXPROCS for a server that has its process to itself,
+	// and otherwise nil. It keeps light streams prompt while long jobs fill every core.
+	SetThreads func(int) int
+	Limits     Limits
 	// IdleTimeout ends a call whose client sends nothing, or reads nothing, for this long.
 	IdleTimeout time.Duration
 	// Grace is how long Shutdown lets calls finish.

@@ -39,16 +39,20 @@ func laneFor(cost time.Duration) lane {
 // scheduler shares the cores among calls. It decides when and how widely a job
 // runs, never what it computes.
 type scheduler struct {
-	workers   int
-	lanes     [laneCount]*semaphore.Weighted // first come, first served
-	running   atomic.Int64
-	started   time.Time
-	lastLight atomic.Int64 // a time.Duration since started
+	workers int
+	lanes   [laneCount]*semaphore.Weighted // first come, first served
+	// setThreads, unless nil, is runtime.GOMAXPROCS.
+	setThreads func(int) int
+
+	mu        sync.Mutex
+	running   int // jobs
+	longCores int // given to the jobs outside the light lane
+	lastLight time.Time
+	threads   int // as last set
 }
 
-func newScheduler(workers int) *scheduler {
-	s := &scheduler{workers: workers, started: time.Now()}
-	s.lastLight.Store(int64(-lightLinger))
+func newScheduler(workers int, setThreads func(int) int) *scheduler {
+	s := &scheduler{workers: workers, setThreads: setThreads, threads: workers}
 	for i := range s.lanes {
 		s.lanes[i] = semaphore.NewWeighted(int64(max(1, workers-1)))
 	}
@@ -63,14 +67,52 @@ func (s *scheduler) run(ctx context.Context, l lane, job func(workers int) error
 		return err
 	}
 	defer s.lanes[l].Release(1)
-	others := int(s.running.Add(1)) - 1
-	defer s.running.Add(-1)
-	if now := time.Since(s.started); l == laneLight {
-		s.lastLight.Store(int64(now))
-	} else if now-time.Duration(s.lastLight.Load()) < lightLinger {
-		others++
+	cores := s.begin(l)
+	defer s.end(l, cores)
+	return recovering(func() error { return job(cores) })
+}
+
+func (s *scheduler) begin(l lane) (cores int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	cores = s.workers - s.running
+	s.running++
+	if l == laneLight {
+		s.lastLight = time.Now()
+	} else {
+		if s.expectsLight() {
+			cores--
+		}
+		s.longCores += max(1, cores)
 	}
-	return recovering(func() error { return job(max(1, s.workers-others)) })
+	s.keepThreadFree()
+	return max(1, cores)
+}
+
+func (s *scheduler) end(l lane, cores int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.running--
+	if l != laneLight {
+		s.longCores -= cores
+		s.keepThreadFree()
+	}
+}
+
+func (s *scheduler) expectsLight() bool { return time.Since(s.lastLight) < lightLinger }
+
+// keepThreadFree adds a thread for light work while long jobs occupy all the
+// others. Go polls the network only every 10 ms when it has no idle thread, and
+// a frame takes several polls; the system's scheduler wakes a thread at once.
+func (s *scheduler) keepThreadFree() {
+	threads := s.workers
+	if s.longCores >= s.workers && s.expectsLight() {
+		threads = s.longCores + 1
+	}
+	if threads != s.threads && s.setThreads != nil {
+		s.setThreads(threads)
+		s.threads = threads
+	}
 }
 
 // spread calls job for each index below count, on up to one goroutine a core,

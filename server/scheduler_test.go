@@ -14,7 +14,8 @@ import (
 func TestLongJobsLeaveLightOnesATurnAndACore(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const workers = 4
-		s := newScheduler(workers)
+		threads := workers
+		s := newScheduler(workers, func(n int) int { threads = n; return 0 })
 		width := func(l lane) (given int) {
 			if err := s.run(t.Context(), l, func(workers int) error { given = workers; return nil }); err != nil {
 				t.Fatal(err)
@@ -33,17 +34,19 @@ func TestLongJobsLeaveLightOnesATurnAndACore(t *testing.T) {
 			}
 		}
 		synctest.Wait()
-		if running := s.running.Load(); running != 3*(workers-1) {
-			t.Errorf("%d long jobs run at once", running)
-		}
 		width(laneLight) // synctest fails on a deadlock
+		if s.running != 3*(workers-1) || threads != s.longCores+1 {
+			t.Errorf("%d long jobs have %d cores, among %d threads", s.running, s.longCores, threads)
+		}
 		cancel()
-		group.Wait()
+		if group.Wait(); threads != workers {
+			t.Errorf("%d threads are left", threads)
+		}
 	})
 }
 
 func TestAPanicOnAnyWorkerBecomesAnError(t *testing.T) {
-	s := newScheduler(3)
+	s := newScheduler(3, nil)
 	for guilty := range 6 {
 		err := s.spread(6, func(i int) error {
 			return s.run(t.Context(), laneLight, func(int) error {
@@ -53,7 +56,7 @@ func TestAPanicOnAnyWorkerBecomesAnError(t *testing.T) {
 				return nil
 			})
 		})
-		if _, ok := errors.AsType[*panicError](err); !ok || wire.Reason(wire.Status(err)) != pb.Reason_REASON_INTERNAL || s.running.Load() != 0 {
+		if _, ok := errors.AsType[*panicError](err); !ok || wire.Reason(wire.Status(err)) != pb.Reason_REASON_INTERNAL || s.running != 0 {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -48,7 +48,7 @@ func New(config Config) (*Server, error) {
 	s := &Server{
 		config:      config,
 		log:         config.Logger,
-		cpu:         newScheduler(config.Workers),
+		cpu:         newScheduler(config.Workers, config.SetThreads),
 		memory:      &memory{limit: config.Limits.MemoryBytes},
 		calls:       newAdmission(config.Limits.Streams),
 		healthCalls: newAdmission(maxHealthCalls),
