@@ -93,19 +93,18 @@ func (c *Component) readBlock(dst *[64]int16, scan []byte, b block) {
 	dst[0] = b.dc * int16(c.quantiser[0])
 	ac, position := c.ac, uint(b.position)
 	ahead := window(scan, position)
-	for k := uint(1); k < 64; k++ {
+	for k := uint(0); k < 63; {
 		bits := window(scan, position)
-		s := ac.short[ahead>>(64-symbolBits)]
-		if s.isLast() {
-			if s != 0 {
-				return
-			}
-			if s = ac.decodeLong(bits); s.isLast() {
-				return
-			}
+		s := ac.short[ahead>>(63-shortCode)]
+		if s == 0 {
+			s = ac.decodeLong(bits)
 		}
-		position, ahead = position+s.bits(), bits<<s.bits()
-		k += s.zeros()
-		dst[unzigzag[k&63]&63] = int16(s.value(bits)) * int16(c.quantiser[k&63])
+		if k += s.covered(); k > 63 {
+			return
+		}
+		var value int16
+		value, ahead = s.read(bits)
+		position += s.bits()
+		dst[unzigzag[k]&63] = value * int16(c.quantiser[k])
 	}
 }

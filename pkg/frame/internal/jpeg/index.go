@@ -115,12 +115,13 @@ func (m *Image) indexInterval(first, last int, position, limit uint) (uint, int)
 				if s == 0 {
 					return position, mcu
 				}
-				predictions[i] += int16(s.value(bits))
+				difference, ahead := s.read(bits)
+				predictions[i] += difference
 				position += s.bits()
 				blocks[0] = block{uint32(position), predictions[i]}
 				blocks = blocks[1:]
 				var ok bool
-				if position, ok = c.ac.skipBlock(scan, position, bits<<s.bits()); !ok {
+				if position, ok = c.ac.skipBlock(scan, position, ahead); !ok {
 					return position, mcu
 				}
 			}
@@ -148,9 +149,9 @@ func (h *huffman) skipBlock(scan []byte, position uint, ahead uint64) (uint, boo
 			// The code is long, or the step reaches the last coefficient, after
 			// which bits mean something else. Take one symbol.
 			s := h.decode(bits)
-			step, next = s.bits(), k+s.zeros()+1
-			if s.isLast() || next >= 64 {
-				return position + step, s != 0 && next <= 64
+			step, next = s.bits(), k+s.covered()
+			if s == 0 || next >= 64 {
+				return position + step, next == 64 || s.covered() == endOfBlock
 			}
 		}
 		k, position, ahead = next, position+step&63, bits<<(step&63)
