@@ -56,12 +56,13 @@ func writeClip(t *testing.T) string {
 // recordPoses keeps, in window.poses, the stamp and first outline of each frame that the page shows.
 var recordPoses = browser.Script(`
 	window.poses = [];
+	window.ids = "";
 	const pen = new OffscreenCanvas(96, 16).getContext("2d", {willReadFrequently: true});
 	document.addEventListener("tracked", ({detail: {frame, result}}) => {
 		pen.drawImage(frame.image, 0, 0);
 		const Frame = [0, 1, 2, 3, 4, 5].reduce((sum, bit) => sum + (pen.getImageData(16 * bit + 8, 8, 1, 1).data[1] >> 7 << bit), 0);
-		window.targets = result.estimates.map(({target}) => target).join();
-		if (targets) poses.push({Frame, Corners: result.estimates[0].corners.map(({x, y}) => ({X: x, Y: y}))});
+		window.ids = result.estimates.map(({target}) => target).join();
+		if (ids) poses.push({Frame, Corners: result.estimates[0].corners.map(({x, y}) => ({X: x, Y: y}))});
 	})`)
 
 type pose struct {
@@ -144,14 +145,15 @@ func TestCameraPosesMatchKnownMotion(t *testing.T) {
 
 	do(tab, t,
 		browser.Until(`document.querySelector("[data-state=tracking] .eigenimages canvas").width > 1`),
-		browser.Drag(geom.Box(50, 60, 80, 70), width), browser.Until(`targets == "0,1"`),
+		browser.Script("preset.value = 2; bank.value = 3"),
+		browser.Drag(geom.Box(50, 60, 80, 70), width), browser.Until(`ids == "0,1"`),
 	)
 	screenshot(tab, t, "camera")
 	do(tab, t,
 		click("#play"), click("li:first-child .correct"), browser.Drag(geom.Box(320, 220, 90, 80), width),
-		browser.Until(`Math.hypot(poses.at(-1).Corners[0].X - 320, poses.at(-1).Corners[0].Y - 220) < 2 && targets == "0,1"`),
+		browser.Until(`Math.hypot(poses.at(-1).Corners[0].X - 320, poses.at(-1).Corners[0].Y - 220) < 2 && ids == "0,1"`),
 		click("li:first-child .remove"), click("#play"),
-		browser.Until(`targets == "1" && document.querySelectorAll("#targets li").length == 1`),
+		browser.Until(`ids == "1" && document.querySelectorAll("#targets li").length == 1`),
 	)
 }
 
@@ -197,6 +199,7 @@ func TestDemoFromAPhoneOverTLS(t *testing.T) {
 		chromedp.Navigate(url+"/#token=open%20sesame"), recordPoses, click("#demo"), tracking, browser.Until(`location.hash == ""`),
 	)
 	screenshot(tab, t, "demo")
+	do(tab, t, click("#camera"), browser.Until(`!stage.hidden && notice.hidden && !document.querySelector("#targets li")`))
 }
 
 func TestAPageFromAnotherOriginIsRefused(t *testing.T) {
