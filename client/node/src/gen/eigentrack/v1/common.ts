@@ -36,7 +36,7 @@ export enum ImageFormat {
 
 /** A family of filters. */
 export enum BankKind {
-  /** UNSPECIFIED - Custom if kernels are given, otherwise the default. */
+  /** UNSPECIFIED - Custom if kernels are given, otherwise Gabor. */
   UNSPECIFIED = 0,
   /** GABOR - Gabor filters over scales and orientations. */
   GABOR = 1,
