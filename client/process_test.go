@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/eigentrack/eigentrack/client"
+	"github.com/eigentrack/eigentrack/internal/needs"
 	"github.com/eigentrack/eigentrack/internal/servertest"
 	"github.com/eigentrack/eigentrack/pkg/track"
 )
@@ -52,12 +53,8 @@ func TestRestartOnTheSamePort(t *testing.T) {
 // startHAProxy runs the shipped configuration in front of two replicas.
 func startHAProxy(t *testing.T, replicas [2]*servertest.Process, environment ...string) (address string) {
 	t.Helper()
-	binary, err := exec.LookPath("haproxy")
-	if err != nil {
-		if binary, err = exec.LookPath("/usr/sbin/haproxy"); err != nil {
-			t.Skip("haproxy is not installed")
-		}
-	}
+	binary, err := needs.Program("haproxy", "/usr/sbin/haproxy")
+	needs.OrSkip(t, err)
 	// HAProxy inherits the socket, so the port is never free for another test to take.
 	listener := servertest.Listen(t).(*net.TCPListener)
 	socket, err := listener.File()
@@ -66,7 +63,7 @@ func startHAProxy(t *testing.T, replicas [2]*servertest.Process, environment ...
 	}
 	defer socket.Close()
 	command := exec.CommandContext(t.Context(), binary, "-db", "-f", "../deploy/haproxy.cfg")
-	command.Env = append(environment, "LISTEN=fd@3", "REPLICA_A="+replicas[0].Address, "REPLICA_B="+replicas[1].Address)
+	command.Env = append([]string{"LISTEN=fd@3", "REPLICA_A=" + replicas[0].Address, "REPLICA_B=" + replicas[1].Address}, environment...)
 	command.ExtraFiles, command.Stderr = []*os.File{socket}, t.Output()
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
@@ -80,10 +77,10 @@ func TestReplicaStoppedBehindHAProxy(t *testing.T) {
 		t.Run(signal.String(), func(t *testing.T) {
 			replicas := [2]*servertest.Process{servertest.Spawn(t), servertest.Spawn(t)}
 			results, reconnections := playScript(t, startHAProxy(t, replicas), client.TrackOptions{ReplayBytes: 1 << 20}, func(received int) {
+				if received != 35 {
+					return
+				}
 				for _, replica := range replicas {
-					if received != 35 {
-						return
-					}
 					if metrics, err := servertest.Metrics(t.Context(), replica.Address); err != nil {
 						t.Fatal(err)
 					} else if metrics["eigentrack_streams"] == 1 {

@@ -18,8 +18,9 @@ const encodedPixelBytes, rawPixelBytes = 16, 4
 const jpegPixelCost, pngPixelCost = 3 * time.Nanosecond, 20 * time.Nanosecond
 
 // openFrame checks an image against the limits, reserves its memory in hold and
-// opens it, borrowing raw pixels. It also returns the time spent decoding.
-func (s *Server) openFrame(ctx context.Context, hold *hold, img *pb.Image) (f *frame.Frame, decoding time.Duration, err error) {
+// opens it, borrowing raw pixels. It also returns the time spent decoding. That is
+// done in the lane of the work to follow, or the slow lane if it is long itself.
+func (s *Server) openFrame(ctx context.Context, hold *hold, img *pb.Image, follows lane) (f *frame.Frame, decoding time.Duration, err error) {
 	if len(img.GetData()) == 0 {
 		return nil, 0, fmt.Errorf("%w: the image has no data", frame.ErrDataSize)
 	}
@@ -44,7 +45,7 @@ func (s *Server) openFrame(ctx context.Context, hold *hold, img *pb.Image) (f *f
 	if frame.IsPNG(img.Data) {
 		cost = pngPixelCost
 	}
-	err = s.cpu.run(ctx, laneFor(cost*time.Duration(size.X*size.Y)), func(int) (err error) {
+	err = s.cpu.run(ctx, max(follows, laneFor(cost*time.Duration(size.X*size.Y))), func(int) (err error) {
 		started := time.Now()
 		f, err = frame.Decode(img.Data, s.config.Limits.Pixels)
 		decoding = time.Since(started)

@@ -248,7 +248,9 @@ func TestFrequentPingsAreWelcome(t *testing.T) {
 	framer := http2.NewFramer(conn, conn)
 	err := framer.WriteSettings()
 	for i := 0; i < 5 && err == nil; i++ {
-		time.Sleep(min(time.Duration(i), 1) * 1200 * time.Millisecond)
+		if i > 0 {
+			time.Sleep(1200 * time.Millisecond)
+		}
 		for err = framer.WritePing(false, [8]byte{}); err == nil; {
 			var received http2.Frame
 			if received, err = framer.ReadFrame(); err != nil || received.Header().Type == http2.FramePing {

@@ -39,7 +39,7 @@ func (c *matchCall) end() {
 }
 
 func (c *matchCall) open(ctx context.Context, field string, img *pb.Image) (*frame.Frame, error) {
-	f, _, err := c.openFrame(ctx, c.hold, img)
+	f, _, err := c.openFrame(ctx, c.hold, img, laneHeavy)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", field, err)
 	}

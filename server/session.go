@@ -89,7 +89,11 @@ func (s *session) answer(ctx context.Context, r *request) (*pb.Result, error) {
 
 	pixels := s.server.memory.hold()
 	defer pixels.release()
-	f, decoding, err := s.server.openFrame(ctx, pixels, r.Frame.Image)
+	var tracking time.Duration
+	for _, t := range s.targets {
+		tracking = max(tracking, t.cost)
+	}
+	f, decoding, err := s.server.openFrame(ctx, pixels, r.Frame.Image, laneFor(tracking))
 	if err != nil {
 		if !isRefusal(err) {
 			return nil, err

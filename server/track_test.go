@@ -84,13 +84,13 @@ func drain(stream pb.TrackerService_TrackClient) (responses []*pb.TrackResponse,
 }
 
 // wantError checks a refusal's reason, and its field unless that is "".
-func wantError(t *testing.T, err error, reason pb.Reason, field string) *client.Error {
+func wantError(t *testing.T, err error, reason pb.Reason, field string) client.Error {
 	t.Helper()
 	refusal, ok := errors.AsType[*client.Error](wire.FromStatus(err))
 	if !ok || refusal.Reason != reason || field != "" && refusal.Field != field {
 		t.Fatalf("got %#v (%v), want %v on %q", refusal, err, reason, field)
 	}
-	return refusal
+	return *refusal
 }
 
 func must[T any](value T, err error) T {

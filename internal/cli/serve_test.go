@@ -49,7 +49,8 @@ func tryConnect(t *testing.T, args ...string) error {
 
 // printedFlags returns the flags of the command that a server said to connect with.
 func printedFlags(p *servertest.Process) []string {
-	return strings.Fields(p.Instructions[strings.Index(p.Instructions, "--server"):])
+	_, flags, _ := strings.Cut(p.Instructions, "track VIDEO")
+	return strings.Fields(flags)
 }
 
 func TestServeKeepsItsOwnCredentialsAndPrintsHowToConnect(t *testing.T) {
