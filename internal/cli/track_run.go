@@ -60,7 +60,7 @@ func (r *trackRun) play(cmd *cobra.Command, first video.Picture) error {
 		r.stopReading()
 	}
 	r.stream.Close()
-	for range sent { //nolint:revive // lets the sender finish
+	for range sent { // lets the sender finish
 	}
 	if err == nil {
 		r.summarise(cmd, time.Since(began))

@@ -103,10 +103,6 @@ func (c *coded) decodeAll() image.Image {
 		Y: planes[luma].Pix, YStride: planes[luma].Stride,
 		Cb: planes[blue].Pix, Cr: planes[red].Pix, CStride: planes[blue].Stride, Rect: bounds,
 	}
-	for ratio, shift := range chromaShifts {
-		if shift == c.image.Components[blue].Shift {
-			img.SubsampleRatio = ratio
-		}
-	}
+	img.SubsampleRatio, _ = chromaRatio(c.image.Components[blue].Shift) // the decoder takes no others
 	return img
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"image"
-	"image/color"
 	"image/jpeg"
 	"image/png"
 	"os"
@@ -146,22 +145,35 @@ func TestSizeIsCheckedBeforeDecoding(t *testing.T) {
 	}
 }
 
-func TestEXIFOrientationIsUndone(t *testing.T) {
-	// The stored picture is 48×32, with a mark on its top edge near the left.
-	img := image.NewRGBA(image.Rect(0, 0, 48, 32))
-	for i := range 64 {
-		img.Set(8+i%8, i/8, color.White)
+func withOrientation(data []byte, orientation int) []byte {
+	var order binary.AppendByteOrder = binary.LittleEndian
+	name := "II"
+	if orientation%2 == 0 {
+		order, name = binary.BigEndian, "MM"
 	}
-	data := encodeJPEG(t, img)
-	marks := []image.Point{1: {12, 4}, 2: {36, 4}, 3: {36, 28}, 4: {12, 28}, 5: {4, 12}, 6: {28, 12}, 7: {28, 36}, 8: {4, 36}}
-	for orientation := 1; orientation <= 8; orientation++ {
-		for name, order := range map[string]binary.AppendByteOrder{"II": binary.LittleEndian, "MM": binary.BigEndian} {
-			exif := order.AppendUint32(order.AppendUint16([]byte("\xff\xe1\x00\x22Exif\x00\x00"+name), 42), 8)
-			exif = order.AppendUint32(order.AppendUint16(order.AppendUint16(order.AppendUint16(exif, 1), 0x0112), 3), 1)
-			exif = append(order.AppendUint16(exif, uint16(orientation)), make([]byte, 6)...)
-			f, mark := mustDecode(t, slices.Concat(data[:2], exif, data[2:])), marks[orientation]
-			if (f.Size().X == 32) != (orientation >= 5) || f.Luma(0, f.Bounds(0)).At(mark.X, mark.Y) < 240 {
-				t.Errorf("orientation %d (%s): size %v, no mark at %v", orientation, name, f.Size(), mark)
+	exif := order.AppendUint32(order.AppendUint16([]byte("\xff\xe1\x00\x22Exif\x00\x00"+name), 42), 8)
+	exif = order.AppendUint32(order.AppendUint16(order.AppendUint16(order.AppendUint16(exif, 1), 0x0112), 3), 1)
+	exif = append(order.AppendUint16(exif, uint16(orientation)), make([]byte, 6)...)
+	return slices.Concat(data[:2], exif, data[2:])
+}
+
+func TestEXIFOrientationIsUndone(t *testing.T) {
+	files := readFiles(t, "testdata/*.jpg")
+	even := bytes.Clone(files["testdata/422-restart.jpg"])
+	even[bytes.Index(even, []byte{0xff, 0xc0})+8]++ // the width, from 149 to 150
+	files["even"] = even
+	for name, data := range files {
+		stored := mustDecode(t, data).RGBA(0)
+		for orientation := 1; orientation <= 8; orientation++ {
+			got := mustDecode(t, withOrientation(data, orientation)).RGBA(0)
+			for n := 0; n < len(stored.Pix)/4; n += 7 {
+				x, y := n%stored.Rect.Dx(), n/stored.Rect.Dx()
+				right, up := stored.Rect.Dx()-1-x, stored.Rect.Dy()-1-y
+				p := [...]image.Point{1: {x, y}, 2: {right, y}, 3: {right, up}, 4: {x, up}, 5: {y, x}, 6: {up, x}, 7: {up, right}, 8: {y, right}}[orientation]
+				a, b := got.RGBAAt(p.X, p.Y), stored.RGBAAt(x, y)
+				if d := []int{int(a.R) - int(b.R), int(a.G) - int(b.G), int(a.B) - int(b.B), int(a.A) - 255}; slices.Min(d) < -4 || slices.Max(d) > 4 {
+					t.Fatalf("%s, orientation %d: %v at %v, want %v", name, orientation, a, p, b)
+				}
 			}
 		}
 	}
@@ -194,6 +206,7 @@ func TestCoarsenedFilesAreSmallerAndAlike(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	for _, data := range readFiles(f, "testdata/*.jpg") {
 		f.Add(data)
+		f.Add(withOrientation(data, 6))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		frame, err := Decode(data, 1<<18)

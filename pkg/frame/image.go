@@ -37,6 +37,15 @@ var chromaShifts = map[image.YCbCrSubsampleRatio]image.Point{
 	image.YCbCrSubsampleRatio410: {2, 1},
 }
 
+func chromaRatio(shift image.Point) (image.YCbCrSubsampleRatio, bool) {
+	for ratio, known := range chromaShifts {
+		if known == shift {
+			return ratio, true
+		}
+	}
+	return 0, false
+}
+
 // convert copies img into an *image.Gray if it is grey, else an *image.RGBA.
 func convert(img image.Image) image.Image {
 	bounds := image.Rectangle{Max: img.Bounds().Size()}

@@ -7,29 +7,59 @@ func upright(img image.Image, orientation int) image.Image {
 	if orientation == 1 {
 		return img
 	}
-	src := RawFromImage(img)
-	depth := src.Format.rowBytes(1)
-	// The source offset of upright pixel (x, y) is origin + x·across + y·down.
-	origin, across, down := 0, depth, src.Stride
-	if orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8 {
-		origin, across = (src.Width-1)*depth, -across
-	}
-	if orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7 {
-		origin, down = origin+(src.Height-1)*src.Stride, -down
-	}
-	width, height := src.Width, src.Height
-	if orientation >= 5 {
-		width, height, across, down = height, width, down, across
-	}
-	pix := make([]byte, width*height*depth)
-	for y := range height {
-		for x := range width {
-			copy(pix[(y*width+x)*depth:][:depth], src.Data[origin+x*across+y*down:])
+	size := img.Bounds().Size()
+	bounds := image.Rectangle{Max: turnSize(size, orientation)}
+	if src, ok := img.(*image.YCbCr); ok {
+		shift := chromaShifts[src.SubsampleRatio]
+		chroma := image.Pt(size.X>>shift.X, size.Y>>shift.Y)
+		// A part sample at the edge would put mirrored chroma out of step.
+		isWhole := size == image.Pt(chroma.X<<shift.X, chroma.Y<<shift.Y)
+		if ratio, ok := chromaRatio(turnSize(shift, orientation)); ok && isWhole {
+			return &image.YCbCr{
+				Y: turn(src.Y, src.YStride, size, 1, orientation), YStride: bounds.Max.X,
+				Cb: turn(src.Cb, src.CStride, chroma, 1, orientation),
+				Cr: turn(src.Cr, src.CStride, chroma, 1, orientation), CStride: turnSize(chroma, orientation).X,
+				SubsampleRatio: ratio, Rect: bounds,
+			}
 		}
 	}
-	bounds := image.Rect(0, 0, width, height)
+	src := RawFromImage(img)
+	pix := turn(src.Data, src.Stride, size, src.Format.rowBytes(1), orientation)
 	if src.Format == Gray8 {
-		return &image.Gray{Pix: pix, Stride: width, Rect: bounds}
+		return &image.Gray{Pix: pix, Stride: bounds.Max.X, Rect: bounds}
 	}
-	return &image.RGBA{Pix: pix, Stride: width * depth, Rect: bounds}
+	return &image.RGBA{Pix: pix, Stride: 4 * bounds.Max.X, Rect: bounds}
+}
+
+func turnSize(size image.Point, orientation int) image.Point {
+	if orientation >= 5 {
+		return image.Pt(size.Y, size.X)
+	}
+	return size
+}
+
+// turn returns an upright, unpadded copy of a plane with depth bytes a pixel.
+func turn(src []byte, stride int, size image.Point, depth, orientation int) []byte {
+	// The source offset of upright pixel (x, y) is origin + x·step.X + y·step.Y.
+	origin, step := 0, image.Pt(depth, stride)
+	if orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8 {
+		origin, step.X = (size.X-1)*depth, -depth
+	}
+	if orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7 {
+		origin, step.Y = origin+(size.Y-1)*stride, -stride
+	}
+	size, step = turnSize(size, orientation), turnSize(step, orientation)
+	dst := make([]byte, size.X*size.Y*depth)
+	const strip = 64 // columns whose source rows stay in the cache together
+	for left := 0; left < size.X; left += strip {
+		for y := range size.Y {
+			row := dst[(y*size.X+left)*depth:][:min(strip, size.X-left)*depth]
+			for b := range depth {
+				for i, at := b, origin+left*step.X+y*step.Y+b; i < len(row); i, at = i+depth, at+step.X {
+					row[i] = src[at]
+				}
+			}
+		}
+	}
+	return dst
 }

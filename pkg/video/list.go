@@ -73,7 +73,7 @@ func images(dir string, entries []os.DirEntry) []string {
 func compareNumeric(a, b string) int {
 	for a != "" && b != "" {
 		n, m := leadingDigits(a), leadingDigits(b)
-		order := 0
+		var order int
 		if n > 0 && m > 0 {
 			x, y := strings.TrimLeft(a[:n], "0"), strings.TrimLeft(b[:m], "0")
 			order = cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y))

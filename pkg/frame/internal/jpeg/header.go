@@ -73,7 +73,7 @@ func Parse(data []byte) *Image {
 
 func (h *header) read(data []byte) bool {
 	for s := range segments(data) {
-		ok := true
+		var ok bool
 		switch s.marker {
 		case markerSOF0, markerSOF1:
 			ok, h.frame = h.frame == nil, s.payload
