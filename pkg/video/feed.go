@@ -115,6 +115,11 @@ func (f *feed) Next() (picture Picture, err error) {
 	}
 	if picture.HasTime {
 		picture.Time += f.offset
+		// ffmpeg nudges a missing or repeated time forward by a tick, which a
+		// tracker would take for the frame interval.
+		if (picture.Time - f.last).Abs() < 20*time.Microsecond {
+			picture.Time = f.last
+		}
 		f.last = picture.Time
 	}
 	f.arrival = time.Now()

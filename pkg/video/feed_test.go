@@ -93,7 +93,7 @@ func TestVariableFrameRateKeepsEachFrameOnce(t *testing.T) {
 	dir := t.TempDir()
 	writeCards(t, filepath.Join(dir, "cards"), 12)
 	path := filepath.Join(dir, "uneven.mkv")
-	videotest.FFmpeg(t, "-framerate", "100", "-i", filepath.Join(dir, "cards", "%06d.png"), "-vf", "setpts=N*N", "-r", "100", path)
+	videotest.FFmpeg(t, "-framerate", "100", "-i", filepath.Join(dir, "cards", "%06d.png"), "-vf", "setpts=N*N", path)
 	for _, options := range []Options{{}, {Quality: 80, Size: image.Pt(32, 24)}} {
 		pictures, numbers, err := readCards(t, path, options)
 		if err != nil || !slices.Equal(numbers, count(12)) {
