@@ -47,6 +47,7 @@ func external() []section {
 	return []section{
 		{name: "load", title: "One server under load.", run: program("./benchmarks/load")},
 		{name: "jpeg", title: "Reading JPEG files.", run: program("./benchmarks/jpeg")},
+		{name: "match", title: "The matchers.", run: program("./benchmarks/match")},
 		{name: "live", title: "A live source on a slow link.", run: program("./benchmarks/live")},
 		{name: "python", title: "From Python, with NumPy frames.", run: program("./benchmarks/python")},
 		{name: "browser", title: "The web page, with a 720p camera.", run: program("./benchmarks/browser")},

@@ -96,7 +96,7 @@ func (f *matchFindFlags) run(cmd *cobra.Command, path string) error {
 			return err
 		}
 		if len(found.Matches) == 0 {
-			fmt.Fprintf(cmd.ErrOrStderr(), "no match in %s (searched in %.3f ms)\n", path, found.SearchTime.Seconds()*1e3)
+			fmt.Fprintf(cmd.ErrOrStderr(), "no match in %s (searched in %.3f ms); a low --threshold shows the nearest misses\n", path, found.SearchTime.Seconds()*1e3)
 		}
 		if err := f.print(cmd.OutOrStdout(), found); err != nil {
 			return err

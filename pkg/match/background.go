@@ -37,15 +37,12 @@ func (r *training) falseAlarms(ctx context.Context, d *detector, pictures []int,
 		// A large picture gets its share of the budget, in parts.
 		for range max(1, min(area(p.size()), budget/len(pictures))/area(part)) {
 			corner := image.Pt(random.IntN(p.Width-part.X+1), random.IntN(p.Height-part.Y+1))
-			origin := middle(r.window).Add(geom.Point{X: float64(corner.X), Y: float64(corner.Y)})
-			err := d.respond(ctx, crop(p, image.Rectangle{corner, corner.Add(part)}), 1, func(responses *Image) {
-				for _, peak := range peaks(responses, noResponse, 2+area(part)/pixelsPerPeak) {
-					centre := origin.Add(geom.Point{X: float64(peak.at.X), Y: float64(peak.at.Y)})
-					if p.isBackground(centre, r.window) {
-						visit(site{pictures[k], mark{placement{centre: centre, step: 1}, background}}, peak.response)
-					}
+			peaks, err := d.peaks(ctx, crop(p, image.Rectangle{corner, corner.Add(part)}), 1, noResponse, 2+area(part)/pixelsPerPeak, nil)
+			for _, peak := range peaks {
+				if centre := middle(r.window).Add(point(corner.Add(peak.at))); p.isBackground(centre, r.window) {
+					visit(site{pictures[k], mark{placement{centre: centre, step: 1}, background}}, peak.response)
 				}
-			})
+			}
 			if budget -= area(part); err != nil || budget <= 0 {
 				return err
 			}

@@ -46,11 +46,13 @@ func (c *correlator) positions(size image.Point) image.Point {
 // Small tiles waste their overlap, and large ones fall out of cache.
 func (c *correlator) chooseTile(size image.Point) kernel.Tile {
 	const cached, maxBytes = 128 * 128, 32 << 20 // pixels of a tile that fits L2; bytes of spectra
+	// Touching a tile's memory for the first time costs more than ten transforms.
+	const firstUse = 16
 	positions, pairs := c.positions(size), (c.filters.rows+1)/2
 	best, least := kernel.Tile{}, math.Inf(1)
 	for _, width := range kernel.TileSides {
 		for _, height := range kernel.TileSides {
-			step := c.positions(image.Pt(width, height))
+			step := image.Pt(advance(width, c.window.X, positions.X), advance(height, c.window.Y, positions.Y))
 			if step.X < 1 || step.Y < 1 {
 				continue
 			}
@@ -60,8 +62,9 @@ func (c *correlator) chooseTile(size image.Point) kernel.Tile {
 				transforms = (tiles + 1) &^ 1
 			}
 			pixels := float64((width + 16) * height)
-			cost := float64(transforms+tiles+pairs) * pixels * math.Sqrt(math.Sqrt(max(1, pixels/cached)))
-			cost *= math.Pow(max(1, 8*pixels*float64(pairs)/maxBytes), 4)
+			cost := float64(transforms+tiles+pairs+firstUse) * pixels * math.Sqrt(math.Sqrt(max(1, pixels/cached)))
+			excess := max(1, 8*pixels*float64(pairs)/maxBytes)
+			cost *= excess * excess * excess
 			if cost < least {
 				best, least = kernel.Tile{Width: width, Height: height}, cost
 			}
@@ -85,7 +88,10 @@ func (c *correlator) spectraFor(tile kernel.Tile) *spectra {
 		parts = append(parts, nil, c.mask)
 	}
 	n := tile.Len()
-	s, plane := &spectra{tile, newMatrix((len(parts)+1)/2, 2*n)}, make([]float32, 2*n)
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	w.planes.reshape(3, 2*n)
+	s, plane := &spectra{tile, newMatrix((len(parts)+1)/2, 2*n)}, w.planes.row(0)
 	for pair := range s.planes.rows {
 		clear(plane)
 		for half, taps := range parts[2*pair : min(2*pair+2, len(parts))] {
@@ -106,7 +112,7 @@ func (c *correlator) filter(m *Image) *Image {
 	size, gain := c.positions(m.size()), kernel.Total(c.filters.data)
 	dst, job := NewImage(size.X, size.Y), c.plan(m)
 	for batch := range job.batches() {
-		job.run(batch, false, func(b *block) {
+		job.run(batch, false, func(b *block, _ *matrix) {
 			kernel.Rescale(b.projections.data, b.projections.data, 1, gain*b.offset)
 			b.paste(dst, b.projections.data)
 		})

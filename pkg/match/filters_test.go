@@ -183,7 +183,7 @@ func TestWhiteningFindsAPatternInColouredNoise(t *testing.T) {
 		}
 		model := must(trainer.Train(t.Context(), nil))
 		for range 30 {
-			if peaks(must(model.Responses(t.Context(), sample())), noResponse, 1)[0].at == image.Pt(50, 50) {
+			if m := must(model.Responses(t.Context(), sample())); m.row(50)[50] == slices.Max(m.Pix) {
 				hits[method]++
 			}
 		}

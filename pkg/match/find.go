@@ -20,8 +20,9 @@ type pattern struct {
 	classes   []string
 	scales    Range
 	threshold float64
-	// confirm, if set, is a second test of a match under the default threshold.
-	confirm func(scene *frame.Frame, c candidate) bool
+	// confirm, if set, is a second test of a match under the default threshold,
+	// in a search of so many places.
+	confirm func(scene *frame.Frame, p placement, trials float64) bool
 }
 
 // finder is one search.
@@ -83,50 +84,6 @@ func (f *finder) result(found []candidate) Result {
 	return result
 }
 
-// view is the searched part of the scene as one detector sees it at one pose.
-type view struct {
-	source
-	toScene geom.Affine
-}
-
-// viewAt returns the scene upright, preprocessed, at step scene pixels a pixel.
-func (f *finder) viewAt(d *detector, step float64) view {
-	toScene := geom.Translation(float64(f.bounds.Min.X), float64(f.bounds.Min.Y)).Mul(geom.Scaling(step, step))
-	if step != 1 {
-		return view{d.prepare.apply(Resample(f.scene, toScene, reduced(f.bounds.Size(), step))), toScene}
-	}
-	pixels := luma(f.scene.Luma(0, f.bounds))
-	if d.prepare.reach() == 0 && f.Angles == (Range{}) {
-		return view{pixels, toScene}
-	}
-	return view{d.prepare.apply(crop(pixels, image.Rectangle{Max: pixels.size()})), toScene}
-}
-
-// turned is a picture seen through a rotation, warped as it is read.
-type turned struct {
-	picture *Image
-	extent  image.Point
-	pose    geom.Affine
-}
-
-func (t turned) size() image.Point { return t.extent }
-
-// read runs on to a whole number of vectors, for which a tile's row has room.
-func (t turned) read(dst []float32, x, y int) {
-	t.picture.warp(dst[:(len(dst)+15)&^15], image.Pt(len(dst), 1), t.pose.Mul(geom.Translation(float64(x), float64(y))))
-}
-
-// turn returns a view in which a pattern turned by angle is upright.
-func (v view) turn(angle float64) view {
-	if angle == 0 {
-		return v
-	}
-	low, high := outline(v.size()).Transform(geom.Rotation(angle)).Bounds()
-	extent := image.Pt(int(high.X-low.X+0.5), int(high.Y-low.Y+0.5))
-	pose := placement{middle(v.size()), angle, 1}.pose(extent)
-	return view{turned{v.source.(*Image), extent, pose}, v.toScene.Mul(pose)}
-}
-
 // fits reports whether the pattern, placed so, lies in the searched bounds to
 // within a margin in scene pixels.
 func (f *finder) fits(p placement, margin float64) bool {
@@ -175,27 +132,31 @@ func (f *finder) survey(ctx context.Context, d *detector, upright view, pose pla
 	fits := func(centre geom.Point) bool {
 		return pose.angle == 0 || f.fits(placement{centre, pose.angle, pose.step}, margin)
 	}
+	var whole *Image
+	if f.ScoreMap {
+		whole = new(Image)
+	}
+	peaks, err := d.peaks(ctx, v.source, workers, floor, limit, whole)
+	if err != nil {
+		return nil, err
+	}
 	var found []candidate
-	err := d.respond(ctx, v.source, workers, func(responses *Image) {
-		for _, p := range peaks(responses, floor, limit) {
-			cell := geom.Point{X: float64(p.at.X), Y: float64(p.at.Y)}
-			if f.link != linkCorrelation || p.response < 0.99999 { // an exact copy is where it was found
-				cell = cell.Add(subpixel(responses, p.at))
-			}
-			if centre := cells.Apply(cell); fits(centre) {
-				found = append(found, candidate{placement: placement{centre, pose.angle, pose.step}, response: p.response})
-			}
+	for _, p := range peaks {
+		if f.link == linkCorrelation && p.response > 0.99999 {
+			p.offset = geom.Point{} // an exact copy is where it was found
 		}
-		if f.ScoreMap {
-			f.mu.Lock()
-			defer f.mu.Unlock()
-			if f.scoreMap == nil {
-				f.scoreMap = newScoreMap(responses.size(), cells.Apply(geom.Point{}), d.step*pose.step)
-			}
-			f.scoreMap.raise(responses, cells, fits)
+		if centre := cells.Apply(point(p.at).Add(p.offset)); fits(centre) {
+			found = append(found, candidate{placement: placement{centre, pose.angle, pose.step}, response: p.response})
 		}
-	})
-	return found, err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.scoreMap != nil {
+		f.scoreMap.raise(whole, cells, fits)
+	} else if f.ScoreMap {
+		f.scoreMap = &ScoreMap{whole.Width, whole.Height, cells.Apply(geom.Point{}), d.step * pose.step, whole.Pix}
+	}
+	return found, nil
 }
 
 // coverScene starts a score map whose grid is the scene's, for poses that have grids of their own.
@@ -231,11 +192,17 @@ func (f *finder) findAtOnePose(ctx context.Context) ([]candidate, error) {
 		if d.classes > 1 {
 			c.class = f.surroundings(d, c).judge(c.placement).class
 		}
-		if f.confirm == nil || f.confirm(f.scene, c) {
+		if f.confirmed(c) {
 			found = append(found, c)
 		}
 	}
 	return found, err
+}
+
+func (f *finder) confirmed(c candidate) bool {
+	// Places are counted as in a 640×480 scene, so that cropping a scene never changes a verdict.
+	step := f.stages[0].gridStep()
+	return f.confirm == nil || f.confirm(f.scene, c.placement, 640*480*(1+f.angles.span()/step)*(1+f.logScales.span()/step))
 }
 
 // stagesAt leaves out the stages that are much finer than the scene at a scale.

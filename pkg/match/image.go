@@ -3,7 +3,6 @@ package match
 import (
 	"image"
 	"math"
-	"slices"
 
 	"github.com/eigentrack/eigentrack/pkg/frame"
 	"github.com/eigentrack/eigentrack/pkg/geom"
@@ -55,7 +54,7 @@ func crop(src source, r image.Rectangle) *Image { return new(Image).load(src, r)
 
 // resize gives m another size and undefined pixels, reusing its memory if it can.
 func (m *Image) resize(size image.Point) *Image {
-	m.Width, m.Height, m.Pix = size.X, size.Y, slices.Grow(m.Pix[:0], area(size))[:area(size)]
+	m.Width, m.Height, m.Pix = size.X, size.Y, resized(m.Pix, area(size))
 	return m
 }
 
@@ -84,9 +83,9 @@ func outline(size image.Point) geom.Quad {
 	return geom.Box(0, 0, float64(size.X), float64(size.Y)).Corners()
 }
 
-func middle(size image.Point) geom.Point {
-	return geom.Point{X: float64(size.X) / 2, Y: float64(size.Y) / 2}
-}
+func point(p image.Point) geom.Point { return geom.Point{X: float64(p.X), Y: float64(p.Y)} }
+
+func middle(size image.Point) geom.Point { return point(size).Mul(0.5) }
 
 func area(size image.Point) int { return size.X * size.Y }
 

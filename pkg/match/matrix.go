@@ -2,7 +2,6 @@ package match
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -25,7 +24,15 @@ func (m matrix) row(i int) []float32 { return m.data[i*m.cols:][:m.cols:m.cols] 
 
 // reshape gives m another shape and undefined contents, reusing its memory if it can.
 func (m *matrix) reshape(rows, cols int) {
-	m.rows, m.cols, m.data = rows, cols, slices.Grow(m.data[:0], rows*cols)[:rows*cols]
+	m.rows, m.cols, m.data = rows, cols, resized(m.data, rows*cols)
+}
+
+// resized uses make, which unlike append leaves fresh pages untouched until they are needed.
+func resized(values []float32, n int) []float32 {
+	if n > cap(values) {
+		return make([]float32, n)
+	}
+	return values[:n]
 }
 
 // add appends a copy of row.

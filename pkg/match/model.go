@@ -64,11 +64,9 @@ func (m *Model) Responses(ctx context.Context, picture *Image) (*Image, error) {
 	if size := m.detector.positions(picture.size()); size.X < 1 || size.Y < 1 {
 		return nil, fmt.Errorf("%w: a %s window does not fit in %s", ErrSize, dimensions(m.detector.window), dimensions(picture.size()))
 	}
-	var kept *Image
-	err := m.detector.respond(ctx, m.detector.prepare.apply(picture), 1, func(responses *Image) {
-		kept = &Image{responses.Width, responses.Height, slices.Clone(responses.Pix)}
-	})
-	return kept, err
+	responses := new(Image)
+	_, err := m.detector.peaks(ctx, m.detector.prepare.apply(picture), 1, 0, 0, responses)
+	return responses, err
 }
 
 // ClassScore is how well a patch fits one class, on the scale of a Match's Score.

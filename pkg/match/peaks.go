@@ -2,6 +2,7 @@ package match
 
 import (
 	"cmp"
+	"context"
 	"image"
 	"math"
 	"slices"
@@ -10,44 +11,83 @@ import (
 	"github.com/eigentrack/eigentrack/pkg/internal/kernel"
 )
 
-// peak is a local maximum of a response map.
+// peak is a local maximum of a detector's response.
 type peak struct {
+	// at is the window's top-left pixel, and offset the step from there to the true top.
 	at       image.Point
+	offset   geom.Point
 	response float32
 }
 
-// peaks returns the local maxima of m above floor, highest first, and at most limit.
-func peaks(m *Image, floor float32, limit int) []peak {
-	const run = 128 // pixels that one vector test can pass over
-	var found []peak
-	trim := func() {
-		slices.SortStableFunc(found, func(a, b peak) int { return cmp.Compare(b.response, a.response) })
-		if len(found) > limit {
-			found, floor = found[:limit], found[limit].response
-		}
+// highest returns the limit highest of found, in order.
+func highest(found []peak, limit int) []peak {
+	slices.SortStableFunc(found, func(a, b peak) int { return cmp.Compare(b.response, a.response) })
+	return found[:min(len(found), limit)]
+}
+
+// peaks returns the highest local maxima, above floor, of the best class's response
+// in a preprocessed picture. One near the edge of a tile may come twice. If whole is
+// not nil, it is set to every response, each at its window's top-left corner.
+func (d *detector) peaks(ctx context.Context, src source, workers int, floor float32, limit int, whole *Image) ([]peak, error) {
+	job := d.plan(src)
+	if whole != nil {
+		whole.resize(job.all.Max)
 	}
-	for y := range m.Height {
+	found := make([][]peak, len(job.parts))
+	err := parallel(ctx, workers, job.batches(), func(batch int) {
+		job.run(batch, true, func(b *block, spare *matrix) {
+			responses := d.respond(b, spare)
+			if whole != nil {
+				b.paste(whole, responses.Pix)
+			}
+			if limit == 0 {
+				return
+			}
+			// Two tiles may round a tie across their border differently, so each looks one pixel over it.
+			tops := highest(maxima(responses, b.own.Inset(1-apron).Intersect(b.area).Sub(b.area.Min), floor), limit)
+			for i, p := range tops {
+				tops[i] = peak{p.at.Add(b.area.Min), subpixel(responses, p.at), p.response}
+			}
+			found[b.index] = tops
+		})
+	})
+	return highest(slices.Concat(found...), limit), err
+}
+
+// respond returns the best class's response to each window of a block, in spare's memory.
+func (d *detector) respond(b *block, spare *matrix) *Image {
+	n := b.projections.cols
+	spare.reshape(d.classes+workRows, n)
+	classes := matrixOf(n, spare.data[:d.classes*n])
+	d.head.respond(classes, b.projections, matrixOf(n, spare.data[d.classes*n:]))
+	best := &Image{b.width, b.area.Dy(), classes.row(0)}
+	for c := 1; c < d.classes; c++ {
+		kernel.Raise(best.Pix, classes.row(c))
+	}
+	kernel.MarkZeros(best.Pix, b.weights.data, -2*noResponse)
+	for y := range best.Height {
+		kernel.Fill(best.row(y)[b.area.Dx():], noResponse)
+	}
+	return best
+}
+
+// maxima returns the local maxima of m that lie in r and are above floor.
+func maxima(m *Image, r image.Rectangle, floor float32) (found []peak) {
+	if !kernel.Exceeds(m.Pix, floor) {
+		return nil
+	}
+	for y := r.Min.Y; y < r.Max.Y; y++ {
 		row := m.row(y)
 		if !kernel.Exceeds(row, floor) {
 			continue
 		}
 		above, below := m.row(max(y-1, 0)), m.row(min(y+1, m.Height-1))
-		for start := 0; start < len(row); start += run {
-			part := row[start:min(start+run, len(row))]
-			if !kernel.Exceeds(part, floor) {
-				continue
+		for x := r.Min.X; x < r.Max.X; x++ {
+			if v := row[x]; v > floor && v >= above[x] && v >= below[x] && isPeak(m, x, y) {
+				found = append(found, peak{at: image.Pt(x, y), response: v})
 			}
-			for i, v := range part {
-				if x := start + i; v > floor && v >= above[x] && v >= below[x] && isPeak(m, x, y) {
-					found = append(found, peak{image.Pt(x, y), v})
-				}
-			}
-		}
-		if len(found) > 2*limit {
-			trim()
 		}
 	}
-	trim()
 	return found
 }
 

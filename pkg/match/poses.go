@@ -28,7 +28,7 @@ func (f *finder) findOverPoses(ctx context.Context) ([]candidate, error) {
 		batch, err = f.refineBatch(ctx, batch)
 		before := len(found)
 		for _, c := range batch {
-			if !taken.covers(c, nil) && (f.confirm == nil || f.confirm(f.scene, c)) {
+			if !taken.covers(c, nil) && f.confirmed(c) {
 				taken.add(c)
 				found = append(found, c)
 			}

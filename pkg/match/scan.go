@@ -1,7 +1,6 @@
 package match
 
 import (
-	"context"
 	"image"
 	"sync"
 
@@ -13,20 +12,33 @@ type scan struct {
 	*correlator
 	*spectra
 	src source
-	// areas are the top-left corners of the windows that each tile yields.
-	areas []image.Rectangle
+	// all holds the top-left corner of every window, and parts divide it among the tiles.
+	all   image.Rectangle
+	parts []image.Rectangle
 }
+
+// apron is how far past its own part a tile's results reach, so that peaks can be
+// found tile by tile and a search need not hold a map of the whole scene.
+const apron = 2
 
 func (c *correlator) plan(src source) scan {
 	tile := c.chooseTile(src.size())
-	s := scan{correlator: c, spectra: c.spectraFor(tile), src: src}
-	all, step := image.Rectangle{Max: c.positions(src.size())}, c.positions(image.Pt(tile.Width, tile.Height))
-	for y := 0; y < all.Max.Y; y += step.Y {
-		for x := 0; x < all.Max.X; x += step.X {
-			s.areas = append(s.areas, image.Rect(x, y, x+step.X, y+step.Y).Intersect(all))
+	s := scan{correlator: c, spectra: c.spectraFor(tile), src: src, all: image.Rectangle{Max: c.positions(src.size())}}
+	width, height := advance(tile.Width, c.window.X, s.all.Max.X), advance(tile.Height, c.window.Y, s.all.Max.Y)
+	for y := 0; y < s.all.Max.Y; y += height {
+		for x := 0; x < s.all.Max.X; x += width {
+			s.parts = append(s.parts, image.Rect(x, y, x+width, y+height).Intersect(s.all))
 		}
 	}
 	return s
+}
+
+// advance returns how many of the positions along one axis each tile takes.
+func advance(tile, window, positions int) int {
+	if tile-window+1 >= positions {
+		return positions
+	}
+	return tile - window + 1 - 2*apron
 }
 
 func (s scan) tilesPerBatch() int {
@@ -37,51 +49,53 @@ func (s scan) tilesPerBatch() int {
 }
 
 // batches returns the number of forward transforms.
-func (s scan) batches() int { return (len(s.areas) + s.tilesPerBatch() - 1) / s.tilesPerBatch() }
+func (s scan) batches() int { return (len(s.parts) + s.tilesPerBatch() - 1) / s.tilesPerBatch() }
 
 // block is one tile's result. Its planes have a row of width floats for each row of area.
 type block struct {
-	area  image.Rectangle
-	width int
+	index int
+	// area is the tile's own part and its apron.
+	own, area image.Rectangle
+	width     int
 	// offset was taken from every pixel, so that rounding error in the FFT
 	// follows the tile's contrast and not its brightness.
 	offset float32
 	// weights is 1/‖window − its mean‖, or 0 for a flat window.
-	weights                    matrix
-	projections, classes, work matrix
+	weights     matrix
+	projections matrix
 }
 
 // paste copies one of the block's planes to its place in dst.
 func (b *block) paste(dst *Image, plane []float32) {
-	for y := range b.area.Dy() {
-		copy(dst.row(b.area.Min.Y + y)[b.area.Min.X:b.area.Max.X], plane[y*b.width:])
+	for y := b.own.Min.Y; y < b.own.Max.Y; y++ {
+		copy(dst.row(y)[b.own.Min.X:b.own.Max.X], plane[(y-b.area.Min.Y)*b.width+b.own.Min.X-b.area.Min.X:])
 	}
 }
 
 // workspace is the memory that one batch needs.
 type workspace struct {
 	planes matrix // three complex planes: pixels or results, spectrum, scratch
-	zeros  []float32
 	blocks [2]block
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 // run transforms one batch and hands each of its blocks to visit. If normalised,
-// projections are those of each window at zero mean and unit norm.
-func (s scan) run(batch int, normalised bool, visit func(*block)) {
+// projections are those of each window at zero mean and unit norm. visit may
+// reshape and use spare.
+func (s scan) run(batch int, normalised bool, visit func(b *block, spare *matrix)) {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
 	n := s.tile.Len()
 	w.planes.reshape(3, 2*n)
 	pixels, spectrum, scratch := w.planes.row(0), w.planes.row(1), w.planes.row(2)
 
-	areas := s.areas[batch*s.tilesPerBatch():]
-	blocks := w.blocks[:min(len(areas), s.tilesPerBatch())]
+	first := batch * s.tilesPerBatch()
+	blocks := w.blocks[:min(len(s.parts)-first, s.tilesPerBatch())]
 	widest := 0
 	for i := range blocks {
 		b := &blocks[i]
-		s.load(pixels[i*n:][:n], b, areas[i])
+		s.load(pixels[i*n:][:n], b, first+i)
 		widest = max(widest, b.width)
 		if !normalised {
 			kernel.Fill(b.weights.data, 1)
@@ -109,13 +123,14 @@ func (s scan) run(batch int, normalised bool, visit func(*block)) {
 		}
 	}
 	for i := range blocks {
-		visit(&blocks[i])
+		visit(&blocks[i], &w.planes)
 	}
 }
 
 // load starts a block, and fills plane with the pixels under its windows.
-func (s scan) load(plane []float32, b *block, area image.Rectangle) {
-	b.area, b.width = area, (area.Dx()+15)&^15
+func (s scan) load(plane []float32, b *block, index int) {
+	area := s.parts[index].Inset(-apron).Intersect(s.all)
+	b.index, b.own, b.area, b.width = index, s.parts[index], area, (area.Dx()+15)&^15
 	b.weights.reshape(area.Dy(), b.width)
 	b.projections.reshape(s.filters.rows, area.Dy()*b.width)
 
@@ -132,13 +147,11 @@ func (s scan) load(plane []float32, b *block, area image.Rectangle) {
 // measureWindows sets b's weights, by pooling pixels into columns and those into windows.
 func (s scan) measureWindows(b *block, pixels []float32, w *workspace) {
 	n, stride := len(pixels), s.tile.Stride()
-	if len(w.zeros) < n {
-		w.zeros = make([]float32, n)
-	}
 	columns := kernel.Spread{Mean: w.planes.row(1)[:n], Squares: w.planes.row(1)[n:]}
 	windows := kernel.Spread{Mean: w.planes.row(2)[:n], Squares: w.planes.row(2)[n:]}
 	last := (b.area.Dy()-1)*stride + b.area.Dx()
-	columns.Pool(kernel.Spread{Mean: pixels, Squares: w.zeros}, 1, s.window.Y, stride, last+s.window.X-1)
+	clear(windows.Squares) // stands for the pixels' own squares until it is needed
+	columns.Pool(kernel.Spread{Mean: pixels, Squares: windows.Squares}, 1, s.window.Y, stride, last+s.window.X-1)
 	windows.Pool(columns, s.window.Y, s.window.X, 1, last)
 	for y := range b.area.Dy() {
 		kernel.InverseRoot(b.weights.row(y), windows.Squares[y*stride:], flatEnergy)
@@ -162,32 +175,4 @@ func (s scan) measureMaskedWindows(b *block, w *workspace) {
 		kernel.AddSquares(row, pixels[start:], 0, -1/count)
 		kernel.InverseRoot(row, row, floor)
 	}
-}
-
-// responseMaps recycles the largest buffer of a search.
-var responseMaps = sync.Pool{New: func() any { return new(Image) }}
-
-// respond calls use with the best class's response to every window of a
-// preprocessed picture. Pixel (x, y) of the map is the window whose top-left
-// corner is there. The map is valid only during the call.
-func (d *detector) respond(ctx context.Context, src source, workers int, use func(responses *Image)) error {
-	dst, job := responseMaps.Get().(*Image).resize(d.positions(src.size())), d.plan(src)
-	defer responseMaps.Put(dst)
-	err := parallel(ctx, workers, job.batches(), func(batch int) {
-		job.run(batch, true, func(b *block) {
-			b.classes.reshape(d.classes, b.projections.cols)
-			b.work.reshape(workRows, b.projections.cols)
-			d.head.respond(b.classes, b.projections, b.work)
-			best := b.classes.row(0)
-			for c := 1; c < d.classes; c++ {
-				kernel.Raise(best, b.classes.row(c))
-			}
-			kernel.MarkZeros(best, b.weights.data, -2*noResponse)
-			b.paste(dst, best)
-		})
-	})
-	if err == nil {
-		use(dst)
-	}
-	return err
 }

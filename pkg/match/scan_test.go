@@ -28,23 +28,20 @@ func directCorrelation(m *Image, x, y int, window image.Point, filter, mask []fl
 func checkAgainstDirect(t *testing.T, m *Image, d *detector, tolerance float64) {
 	t.Helper()
 	random := seeded(3)
-	err := d.respond(t.Context(), m, 2, func(responses *Image) {
-		for n := range 300 {
-			k := random.IntN(len(responses.Pix))
-			if n < 2 {
-				k = n * (len(responses.Pix) - 1)
-			}
-			want := math.Inf(-1)
-			for filter := range slices.Chunk(d.filters.data, d.filters.cols) {
-				want = max(want, directCorrelation(m, k%responses.Width, k/responses.Width, d.window, filter, d.mask))
-			}
-			if got := float64(responses.Pix[k]); !(math.Abs(got-want) <= tolerance) {
-				t.Fatalf("%d filters of %v in %v, masked %t: response %d is %g, want %g", d.filters.rows, d.window, m.size(), d.mask != nil, k, got, want)
-			}
+	responses := new(Image)
+	must(d.peaks(t.Context(), m, 2, 0, 0, responses))
+	for n := range 300 {
+		k := random.IntN(len(responses.Pix))
+		if n < 2 {
+			k = n * (len(responses.Pix) - 1)
 		}
-	})
-	if err != nil {
-		t.Fatal(err)
+		want := math.Inf(-1)
+		for filter := range slices.Chunk(d.filters.data, d.filters.cols) {
+			want = max(want, directCorrelation(m, k%responses.Width, k/responses.Width, d.window, filter, d.mask))
+		}
+		if got := float64(responses.Pix[k]); !(math.Abs(got-want) <= tolerance) {
+			t.Fatalf("%d filters of %v in %v, masked %t: response %d is %g, want %g", d.filters.rows, d.window, m.size(), d.mask != nil, k, got, want)
+		}
 	}
 }
 
@@ -124,5 +121,22 @@ func TestResampleKeepsPositionsAndRemovesFineDetail(t *testing.T) {
 			squares += math.Pow(float64(v)-58-pose.Apply(geom.Point{X: float64(k%50) + 0.5, Y: float64(k/50) + 0.5}).X/5, 2)
 		}
 		near(t, "share of the stripes left", math.Sqrt(squares/2500)/(50/math.Sqrt2), 0, 0.2)
+	}
+}
+
+func TestTilesFindTheSamePeaksAsTheWholeMap(t *testing.T) {
+	d, whole := randomDetector(1, image.Pt(9, 7), 1, false), new(Image)
+	got := map[image.Point]geom.Point{}
+	for _, p := range must(d.peaks(t.Context(), noisy(uniform(500, 300, 128), 30, seeded(2)), 2, 0.1, 1<<20, whole)) {
+		got[p.at] = p.offset
+	}
+	want := maxima(whole, image.Rectangle{Max: whole.size()}, 0.1)
+	for _, p := range want {
+		if offset, ok := got[p.at]; !ok || offset.Distance(subpixel(whole, p.at)) > 1e-3 {
+			t.Errorf("the peak at %v: found %t, with offset %v", p.at, ok, offset)
+		}
+	}
+	if len(got) != len(want) || len(d.plan(whole).parts) < 4 {
+		t.Errorf("%d peaks in %d tiles, want %d in several", len(got), len(d.plan(whole).parts), len(want))
 	}
 }

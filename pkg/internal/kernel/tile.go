@@ -64,21 +64,26 @@ type radixPass struct {
 	split, join func(re, im, twiddles []float32, m, gap, stride, width int)
 }
 
-var radixPasses = sync.OnceValue(func() map[int]radixPass {
-	passes := map[int]radixPass{}
+// radixPasses holds the pass for each side, made when it is first needed.
+var radixPasses = func() map[int]func() *radixPass {
+	passes := map[int]func() *radixPass{}
 	for _, n := range TileSides {
-		pass := radixPass{8, make([]float32, 2*n), splitColumns8, joinColumns8}
-		if n%3 == 0 {
-			pass.radix, pass.split, pass.join = 6, splitColumns6, joinColumns6
-		}
-		for i := range n {
-			sin, cos := math.Sincos(-2 * math.Pi * float64(i/pass.radix*(i%pass.radix)) / float64(n))
-			pass.twiddles[2*i], pass.twiddles[2*i+1] = float32(cos), float32(sin)
-		}
-		passes[n] = pass
+		passes[n] = sync.OnceValue(func() *radixPass { return newRadixPass(n) })
 	}
 	return passes
-})
+}()
+
+func newRadixPass(n int) *radixPass {
+	pass := &radixPass{8, make([]float32, 2*n), splitColumns8, joinColumns8}
+	if n%3 == 0 {
+		pass.radix, pass.split, pass.join = 6, splitColumns6, joinColumns6
+	}
+	for i := range n {
+		sin, cos := math.Sincos(-2 * math.Pi * float64(i/pass.radix*(i%pass.radix)) / float64(n))
+		pass.twiddles[2*i], pass.twiddles[2*i+1] = float32(cos), float32(sin)
+	}
+	return pass
+}
 
 // forwardColumns transforms by decimation in frequency, leaving the rows permuted.
 func forwardColumns(re, im []float32, n, stride, width int) {
@@ -86,7 +91,7 @@ func forwardColumns(re, im []float32, n, stride, width int) {
 		FFTColumns(re, im, n, stride, width)
 		return
 	}
-	pass := radixPasses()[n]
+	pass := radixPasses[n]()
 	m := n / pass.radix
 	pass.split(re, im, pass.twiddles, m, m*stride, stride, width)
 	for p := range pass.radix {
@@ -100,7 +105,7 @@ func backwardColumns(re, im []float32, n, stride, width int) {
 		FFTColumns(re, im, n, stride, width)
 		return
 	}
-	pass := radixPasses()[n]
+	pass := radixPasses[n]()
 	m := n / pass.radix
 	for p := range pass.radix {
 		backwardColumns(re[p*m*stride:], im[p*m*stride:], m, stride, width)
