@@ -13,12 +13,7 @@ import (
 
 // envelope returns T_k = N·max(|X_1k|², …, |X_Nk|², floor·peak) for N patches.
 func envelope(patches matrix, size image.Point, floor float64) []float64 {
-	bound := make([]float64, patches.cols)
-	eachPower(patches, size, func(power []float64) {
-		for k, p := range power {
-			bound[k] = max(bound[k], p)
-		}
-	})
+	bound := newTransformer(size).mergedPower(patches, math.Max)
 	noise := floor * floats.Max(bound)
 	for k := range bound {
 		bound[k] = float64(patches.rows) * max(bound[k], noise)
@@ -62,7 +57,7 @@ func fitExpansion(ctx context.Context, s samples, o Options) (matrix, head, erro
 	}
 	for class, members := range s.members() {
 		mean := s.patches.pick(members).mean()
-		filter := divided(mean, envelope(matrixOf(len(mean), mean), s.window, o.NoiseFloor), s.window)
+		filter := newTransformer(s.window).divided(mean, envelope(matrixOf(len(mean), mean), s.window, o.NoiseFloor))
 		kernel.Rescale(filter, filter, 1/kernel.Inner(filter, mean), 0)
 		copy(filters.row(class), filter)
 	}

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/mjibson/go-dsp/window"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/eigentrack/eigentrack/pkg/internal/kernel"
 )
@@ -78,13 +79,8 @@ func whitener(pictures []*Image, floor float64, random *rand.Rand) *Image {
 			block[k] *= float32(taper[k/n] * taper[k%n])
 		}
 	}
-	gain, total := make([]float64, n*n), 1e-9
-	eachPower(blocks, size, func(power []float64) {
-		for k, p := range power {
-			gain[k] += p
-			total += p
-		}
-	})
+	gain := newTransformer(size).mergedPower(blocks, func(a, b float64) float64 { return a + b })
+	total := floats.Sum(gain) + 1e-9
 	for k, power := range gain {
 		gain[k] = math.Sqrt((1 + floor) / (power*n*n/total + floor))
 	}

@@ -86,8 +86,8 @@ func (v sdf) fit(ctx context.Context, s samples, o Options) (matrix, head, error
 	system := sdfSystem{patches: s.patches, wanted: wanted, direction: s.patches.row}
 	base := newMatrix(len(h.Outputs[0]), s.patches.cols)
 	if v.envelope {
-		power := envelope(s.patches, s.window, o.NoiseFloor)
-		system.direction = func(i int) []float32 { return divided(s.patches.row(i), power, s.window) }
+		power, t := envelope(s.patches, s.window, o.NoiseFloor), newTransformer(s.window)
+		system.direction = func(i int) []float32 { return t.divided(s.patches.row(i), power) }
 		if v.shaped {
 			base = shapedBase(s, wanted, power, o.PeakWidth)
 			wanted.Sub(wanted, s.patches.products(base).dense())

@@ -3,6 +3,7 @@ package match
 import (
 	"image"
 	"math/cmplx"
+	"slices"
 
 	"github.com/mjibson/go-dsp/fft"
 	"gonum.org/v1/gonum/dsp/fourier"
@@ -37,38 +38,64 @@ func synthesise(spectrum []complex128, size image.Point) []float32 {
 	return patch
 }
 
-// eachPower calls use with |DFT|² of each row, in a slice that it reuses. It runs
-// once per example, so it uses gonum's FFT, which is 20 times as fast as go-dsp's.
-func eachPower(patches matrix, size image.Point, use func(power []float64)) {
-	across, down := fourier.NewCmplxFFT(size.X), fourier.NewCmplxFFT(size.Y)
-	plane, column, power := make([]complex128, area(size)), make([]complex128, size.Y), make([]float64, area(size))
-	for i := range patches.rows {
-		for k, v := range patches.row(i) {
-			plane[k] = complex(float64(v), 0)
+// transformer is for the transforms made once an example. It uses gonum's FFT,
+// which is 20 times as fast as go-dsp's on patches.
+type transformer struct {
+	across, down  *fourier.CmplxFFT
+	plane, column []complex128
+}
+
+func newTransformer(size image.Point) transformer {
+	return transformer{fourier.NewCmplxFFT(size.X), fourier.NewCmplxFFT(size.Y), make([]complex128, area(size)), make([]complex128, size.Y)}
+}
+
+// apply transforms the plane's rows and then its columns, in place.
+func (t transformer) apply(transform func(fft *fourier.CmplxFFT, dst, src []complex128) []complex128) {
+	width := t.across.Len()
+	for row := range slices.Chunk(t.plane, width) {
+		transform(t.across, row, row)
+	}
+	for x := range width {
+		for y := range t.column {
+			t.column[y] = t.plane[y*width+x]
 		}
-		for y := range size.Y {
-			row := plane[y*size.X:][:size.X]
-			across.Coefficients(row, row)
+		for y, v := range transform(t.down, t.column, t.column) {
+			t.plane[y*width+x] = v
 		}
-		for x := range size.X {
-			for y := range column {
-				column[y] = plane[y*size.X+x]
-			}
-			for y, v := range down.Coefficients(column, column) {
-				power[y*size.X+x] = real(v * cmplx.Conj(v))
-			}
-		}
-		use(power)
 	}
 }
 
-// divided returns the patch whose spectrum is that of patch over power.
-func divided(patch []float32, power []float64, size image.Point) []float32 {
-	quotient := spectrum(patch, size)
-	for k := range quotient {
-		quotient[k] /= complex(power[k], 0)
+func (t transformer) load(patch []float32) {
+	for k, v := range patch {
+		t.plane[k] = complex(float64(v), 0)
 	}
-	return synthesise(quotient, size)
+	t.apply((*fourier.CmplxFFT).Coefficients)
+}
+
+// divided returns the patch whose spectrum is that of patch over power.
+func (t transformer) divided(patch []float32, power []float64) []float32 {
+	t.load(patch)
+	for k := range t.plane {
+		t.plane[k] *= complex(1/(power[k]*float64(len(patch))), 0)
+	}
+	t.apply((*fourier.CmplxFFT).Sequence)
+	quotient := make([]float32, len(patch))
+	for k, v := range t.plane {
+		quotient[k] = float32(real(v))
+	}
+	return quotient
+}
+
+// mergedPower returns, at each frequency, the patches' |DFT|² reduced by merge from 0.
+func (t transformer) mergedPower(patches matrix, merge func(a, b float64) float64) []float64 {
+	power := make([]float64, patches.cols)
+	for i := range patches.rows {
+		t.load(patches.row(i))
+		for k, v := range t.plane {
+			power[k] = merge(power[k], real(v*cmplx.Conj(v)))
+		}
+	}
+	return power
 }
 
 // kernelOf returns the centred kernel, of odd sides, whose DFT at the given size

@@ -169,6 +169,70 @@ func Divide(dst []float32, a []float32, b []float32, n int) {
 	}
 }
 
+// pool2 sets mean and squares to those of the union of 2 groups of the
+// given size, gap apart.
+func pool2(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	if !(isCount(gap, 1) && isCount(n, 16) && len(mean) >= n && len(squares) >= n && len(srcMean) >= 1*gap+n && len(srcSquares) >= 1*gap+n) {
+		panic("kernel: pool2 is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		pool2AVX512(mean, squares, srcMean, srcSquares, gap, n, size)
+	case AVX2:
+		pool2AVX2(mean, squares, srcMean, srcSquares, gap, n, size)
+	default:
+		pool2Go(mean, squares, srcMean, srcSquares, gap, n, size)
+	}
+}
+
+// pool3 sets mean and squares to those of the union of 3 groups of the
+// given size, gap apart.
+func pool3(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	if !(isCount(gap, 1) && isCount(n, 16) && len(mean) >= n && len(squares) >= n && len(srcMean) >= 2*gap+n && len(srcSquares) >= 2*gap+n) {
+		panic("kernel: pool3 is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		pool3AVX512(mean, squares, srcMean, srcSquares, gap, n, size)
+	case AVX2:
+		pool3AVX2(mean, squares, srcMean, srcSquares, gap, n, size)
+	default:
+		pool3Go(mean, squares, srcMean, srcSquares, gap, n, size)
+	}
+}
+
+// pool4 sets mean and squares to those of the union of 4 groups of the
+// given size, gap apart.
+func pool4(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	if !(isCount(gap, 1) && isCount(n, 16) && len(mean) >= n && len(squares) >= n && len(srcMean) >= 3*gap+n && len(srcSquares) >= 3*gap+n) {
+		panic("kernel: pool4 is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		pool4AVX512(mean, squares, srcMean, srcSquares, gap, n, size)
+	case AVX2:
+		pool4AVX2(mean, squares, srcMean, srcSquares, gap, n, size)
+	default:
+		pool4Go(mean, squares, srcMean, srcSquares, gap, n, size)
+	}
+}
+
+// pool8 sets mean and squares to those of the union of 8 groups of the
+// given size, gap apart.
+func pool8(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	if !(isCount(gap, 1) && isCount(n, 16) && len(mean) >= n && len(squares) >= n && len(srcMean) >= 7*gap+n && len(srcSquares) >= 7*gap+n) {
+		panic("kernel: pool8 is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		pool8AVX512(mean, squares, srcMean, srcSquares, gap, n, size)
+	case AVX2:
+		pool8AVX2(mean, squares, srcMean, srcSquares, gap, n, size)
+	default:
+		pool8Go(mean, squares, srcMean, srcSquares, gap, n, size)
+	}
+}
+
 // splitColumns6 transforms rows j, j+m, … j+5m of a complex plane, for each j < m.
 // gap is m·stride.
 func splitColumns6(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {

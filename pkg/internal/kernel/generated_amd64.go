@@ -71,6 +71,30 @@ func divideAVX512(dst []float32, a []float32, b []float32, n int)
 func divideAVX2(dst []float32, a []float32, b []float32, n int)
 
 //go:noescape
+func pool2AVX512(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+
+//go:noescape
+func pool2AVX2(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+
+//go:noescape
+func pool3AVX512(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+
+//go:noescape
+func pool3AVX2(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+
+//go:noescape
+func pool4AVX512(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+
+//go:noescape
+func pool4AVX2(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+
+//go:noescape
+func pool8AVX512(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+
+//go:noescape
+func pool8AVX2(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+
+//go:noescape
 func splitColumns6AVX512(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int)
 
 //go:noescape

@@ -1088,6 +1088,458 @@ loop5:
 	VZEROUPPER
 	RET
 
+// func pool2AVX512(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+// Requires: AVX, AVX512F
+TEXT ·pool2AVX512(SB), $0-116
+	MOVQ         mean_base+0(FP), AX
+	MOVQ         squares_base+24(FP), CX
+	MOVQ         srcMean_base+48(FP), DX
+	MOVQ         srcSquares_base+72(FP), BX
+	MOVQ         gap+96(FP), SI
+	MOVQ         n+104(FP), DI
+	VBROADCASTSS size+112(FP), Z0
+	XORQ         R8, R8
+
+loop8:
+	LEAQ         (DX)(R8*4), R9
+	LEAQ         (BX)(R8*4), R10
+	VMOVUPS      (R9), Z1
+	VMOVUPS      (R10), Z2
+	IMUL3Q       $+1, SI, R11
+	VMOVUPS      (R9)(R11*4), Z3
+	VSUBPS       Z1, Z3, Z4
+	VADDPS       c00000000<>+0(SB), Z4, Z3
+	VMOVUPS      c00000000<>+0(SB), Z5
+	VFMADD231PS  Z4, Z4, Z5
+	VMOVUPS      (R10)(R11*4), Z4
+	VADDPS       Z4, Z2, Z6
+	VMULPS       c3f000000<>+0(SB), Z3, Z2
+	VADDPS       Z2, Z1, Z4
+	VMOVUPS      Z4, (AX)(R8*4)
+	VFNMADD231PS Z3, Z2, Z5
+	VFMADD231PS  Z5, Z0, Z6
+	VMOVUPS      Z6, (CX)(R8*4)
+	ADDQ         $+16, R8
+	CMPQ         R8, DI
+	JLT          loop8
+	VZEROUPPER
+	RET
+
+DATA c3f000000<>+0(SB)/8, $0x3f0000003f000000
+DATA c3f000000<>+8(SB)/8, $0x3f0000003f000000
+DATA c3f000000<>+16(SB)/8, $0x3f0000003f000000
+DATA c3f000000<>+24(SB)/8, $0x3f0000003f000000
+DATA c3f000000<>+32(SB)/8, $0x3f0000003f000000
+DATA c3f000000<>+40(SB)/8, $0x3f0000003f000000
+DATA c3f000000<>+48(SB)/8, $0x3f0000003f000000
+DATA c3f000000<>+56(SB)/8, $0x3f0000003f000000
+GLOBL c3f000000<>(SB), RODATA|NOPTR, $64
+
+// func pool2AVX2(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+// Requires: AVX, FMA3
+TEXT ·pool2AVX2(SB), $0-116
+	MOVQ         mean_base+0(FP), AX
+	MOVQ         squares_base+24(FP), CX
+	MOVQ         srcMean_base+48(FP), DX
+	MOVQ         srcSquares_base+72(FP), BX
+	MOVQ         gap+96(FP), SI
+	MOVQ         n+104(FP), DI
+	VBROADCASTSS size+112(FP), Y0
+	XORQ         R8, R8
+
+loop8:
+	LEAQ         (DX)(R8*4), R9
+	LEAQ         (BX)(R8*4), R10
+	VMOVUPS      (R9), Y1
+	VMOVUPS      (R10), Y2
+	IMUL3Q       $+1, SI, R11
+	VMOVUPS      (R9)(R11*4), Y3
+	VSUBPS       Y1, Y3, Y4
+	VADDPS       c00000000<>+0(SB), Y4, Y3
+	VMOVUPS      c00000000<>+0(SB), Y5
+	VFMADD231PS  Y4, Y4, Y5
+	VMOVUPS      (R10)(R11*4), Y4
+	VADDPS       Y4, Y2, Y6
+	VMULPS       c3f000000<>+0(SB), Y3, Y2
+	VADDPS       Y2, Y1, Y4
+	VMOVUPS      Y4, (AX)(R8*4)
+	VFNMADD231PS Y3, Y2, Y5
+	VFMADD231PS  Y5, Y0, Y6
+	VMOVUPS      Y6, (CX)(R8*4)
+	ADDQ         $+8, R8
+	CMPQ         R8, DI
+	JLT          loop8
+	VZEROUPPER
+	RET
+
+// func pool3AVX512(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+// Requires: AVX, AVX512F
+TEXT ·pool3AVX512(SB), $0-116
+	MOVQ         mean_base+0(FP), AX
+	MOVQ         squares_base+24(FP), CX
+	MOVQ         srcMean_base+48(FP), DX
+	MOVQ         srcSquares_base+72(FP), BX
+	MOVQ         gap+96(FP), SI
+	MOVQ         n+104(FP), DI
+	VBROADCASTSS size+112(FP), Z0
+	XORQ         R8, R8
+
+loop8:
+	LEAQ         (DX)(R8*4), R9
+	LEAQ         (BX)(R8*4), R10
+	VMOVUPS      (R9), Z1
+	VMOVUPS      (R10), Z2
+	IMUL3Q       $+1, SI, R11
+	VMOVUPS      (R9)(R11*4), Z3
+	VSUBPS       Z1, Z3, Z4
+	VADDPS       c00000000<>+0(SB), Z4, Z3
+	VMOVUPS      c00000000<>+0(SB), Z5
+	VFMADD231PS  Z4, Z4, Z5
+	VMOVUPS      (R10)(R11*4), Z4
+	VADDPS       Z4, Z2, Z6
+	IMUL3Q       $+2, SI, R11
+	VMOVUPS      (R9)(R11*4), Z2
+	VSUBPS       Z1, Z2, Z4
+	VADDPS       Z3, Z4, Z2
+	VFMADD231PS  Z4, Z4, Z5
+	VMOVUPS      (R10)(R11*4), Z3
+	VADDPS       Z3, Z6, Z4
+	VMULPS       c3eaaaaab<>+0(SB), Z2, Z3
+	VADDPS       Z3, Z1, Z6
+	VMOVUPS      Z6, (AX)(R8*4)
+	VFNMADD231PS Z2, Z3, Z5
+	VFMADD231PS  Z5, Z0, Z4
+	VMOVUPS      Z4, (CX)(R8*4)
+	ADDQ         $+16, R8
+	CMPQ         R8, DI
+	JLT          loop8
+	VZEROUPPER
+	RET
+
+DATA c3eaaaaab<>+0(SB)/8, $0x3eaaaaab3eaaaaab
+DATA c3eaaaaab<>+8(SB)/8, $0x3eaaaaab3eaaaaab
+DATA c3eaaaaab<>+16(SB)/8, $0x3eaaaaab3eaaaaab
+DATA c3eaaaaab<>+24(SB)/8, $0x3eaaaaab3eaaaaab
+DATA c3eaaaaab<>+32(SB)/8, $0x3eaaaaab3eaaaaab
+DATA c3eaaaaab<>+40(SB)/8, $0x3eaaaaab3eaaaaab
+DATA c3eaaaaab<>+48(SB)/8, $0x3eaaaaab3eaaaaab
+DATA c3eaaaaab<>+56(SB)/8, $0x3eaaaaab3eaaaaab
+GLOBL c3eaaaaab<>(SB), RODATA|NOPTR, $64
+
+// func pool3AVX2(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+// Requires: AVX, FMA3
+TEXT ·pool3AVX2(SB), $0-116
+	MOVQ         mean_base+0(FP), AX
+	MOVQ         squares_base+24(FP), CX
+	MOVQ         srcMean_base+48(FP), DX
+	MOVQ         srcSquares_base+72(FP), BX
+	MOVQ         gap+96(FP), SI
+	MOVQ         n+104(FP), DI
+	VBROADCASTSS size+112(FP), Y0
+	XORQ         R8, R8
+
+loop8:
+	LEAQ         (DX)(R8*4), R9
+	LEAQ         (BX)(R8*4), R10
+	VMOVUPS      (R9), Y1
+	VMOVUPS      (R10), Y2
+	IMUL3Q       $+1, SI, R11
+	VMOVUPS      (R9)(R11*4), Y3
+	VSUBPS       Y1, Y3, Y4
+	VADDPS       c00000000<>+0(SB), Y4, Y3
+	VMOVUPS      c00000000<>+0(SB), Y5
+	VFMADD231PS  Y4, Y4, Y5
+	VMOVUPS      (R10)(R11*4), Y4
+	VADDPS       Y4, Y2, Y6
+	IMUL3Q       $+2, SI, R11
+	VMOVUPS      (R9)(R11*4), Y2
+	VSUBPS       Y1, Y2, Y4
+	VADDPS       Y3, Y4, Y2
+	VFMADD231PS  Y4, Y4, Y5
+	VMOVUPS      (R10)(R11*4), Y3
+	VADDPS       Y3, Y6, Y4
+	VMULPS       c3eaaaaab<>+0(SB), Y2, Y3
+	VADDPS       Y3, Y1, Y6
+	VMOVUPS      Y6, (AX)(R8*4)
+	VFNMADD231PS Y2, Y3, Y5
+	VFMADD231PS  Y5, Y0, Y4
+	VMOVUPS      Y4, (CX)(R8*4)
+	ADDQ         $+8, R8
+	CMPQ         R8, DI
+	JLT          loop8
+	VZEROUPPER
+	RET
+
+// func pool4AVX512(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+// Requires: AVX, AVX512F
+TEXT ·pool4AVX512(SB), $0-116
+	MOVQ         mean_base+0(FP), AX
+	MOVQ         squares_base+24(FP), CX
+	MOVQ         srcMean_base+48(FP), DX
+	MOVQ         srcSquares_base+72(FP), BX
+	MOVQ         gap+96(FP), SI
+	MOVQ         n+104(FP), DI
+	VBROADCASTSS size+112(FP), Z0
+	XORQ         R8, R8
+
+loop8:
+	LEAQ         (DX)(R8*4), R9
+	LEAQ         (BX)(R8*4), R10
+	VMOVUPS      (R9), Z1
+	VMOVUPS      (R10), Z2
+	IMUL3Q       $+1, SI, R11
+	VMOVUPS      (R9)(R11*4), Z3
+	VSUBPS       Z1, Z3, Z4
+	VADDPS       c00000000<>+0(SB), Z4, Z3
+	VMOVUPS      c00000000<>+0(SB), Z5
+	VFMADD231PS  Z4, Z4, Z5
+	VMOVUPS      (R10)(R11*4), Z4
+	VADDPS       Z4, Z2, Z6
+	IMUL3Q       $+2, SI, R11
+	VMOVUPS      (R9)(R11*4), Z2
+	VSUBPS       Z1, Z2, Z4
+	VADDPS       Z3, Z4, Z2
+	VFMADD231PS  Z4, Z4, Z5
+	VMOVUPS      (R10)(R11*4), Z3
+	VADDPS       Z3, Z6, Z4
+	IMUL3Q       $+3, SI, R11
+	VMOVUPS      (R9)(R11*4), Z3
+	VSUBPS       Z1, Z3, Z6
+	VADDPS       Z2, Z6, Z3
+	VFMADD231PS  Z6, Z6, Z5
+	VMOVUPS      (R10)(R11*4), Z2
+	VADDPS       Z2, Z4, Z6
+	VMULPS       c3e800000<>+0(SB), Z3, Z2
+	VADDPS       Z2, Z1, Z4
+	VMOVUPS      Z4, (AX)(R8*4)
+	VFNMADD231PS Z3, Z2, Z5
+	VFMADD231PS  Z5, Z0, Z6
+	VMOVUPS      Z6, (CX)(R8*4)
+	ADDQ         $+16, R8
+	CMPQ         R8, DI
+	JLT          loop8
+	VZEROUPPER
+	RET
+
+DATA c3e800000<>+0(SB)/8, $0x3e8000003e800000
+DATA c3e800000<>+8(SB)/8, $0x3e8000003e800000
+DATA c3e800000<>+16(SB)/8, $0x3e8000003e800000
+DATA c3e800000<>+24(SB)/8, $0x3e8000003e800000
+DATA c3e800000<>+32(SB)/8, $0x3e8000003e800000
+DATA c3e800000<>+40(SB)/8, $0x3e8000003e800000
+DATA c3e800000<>+48(SB)/8, $0x3e8000003e800000
+DATA c3e800000<>+56(SB)/8, $0x3e8000003e800000
+GLOBL c3e800000<>(SB), RODATA|NOPTR, $64
+
+// func pool4AVX2(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+// Requires: AVX, FMA3
+TEXT ·pool4AVX2(SB), $0-116
+	MOVQ         mean_base+0(FP), AX
+	MOVQ         squares_base+24(FP), CX
+	MOVQ         srcMean_base+48(FP), DX
+	MOVQ         srcSquares_base+72(FP), BX
+	MOVQ         gap+96(FP), SI
+	MOVQ         n+104(FP), DI
+	VBROADCASTSS size+112(FP), Y0
+	XORQ         R8, R8
+
+loop8:
+	LEAQ         (DX)(R8*4), R9
+	LEAQ         (BX)(R8*4), R10
+	VMOVUPS      (R9), Y1
+	VMOVUPS      (R10), Y2
+	IMUL3Q       $+1, SI, R11
+	VMOVUPS      (R9)(R11*4), Y3
+	VSUBPS       Y1, Y3, Y4
+	VADDPS       c00000000<>+0(SB), Y4, Y3
+	VMOVUPS      c00000000<>+0(SB), Y5
+	VFMADD231PS  Y4, Y4, Y5
+	VMOVUPS      (R10)(R11*4), Y4
+	VADDPS       Y4, Y2, Y6
+	IMUL3Q       $+2, SI, R11
+	VMOVUPS      (R9)(R11*4), Y2
+	VSUBPS       Y1, Y2, Y4
+	VADDPS       Y3, Y4, Y2
+	VFMADD231PS  Y4, Y4, Y5
+	VMOVUPS      (R10)(R11*4), Y3
+	VADDPS       Y3, Y6, Y4
+	IMUL3Q       $+3, SI, R11
+	VMOVUPS      (R9)(R11*4), Y3
+	VSUBPS       Y1, Y3, Y6
+	VADDPS       Y2, Y6, Y3
+	VFMADD231PS  Y6, Y6, Y5
+	VMOVUPS      (R10)(R11*4), Y2
+	VADDPS       Y2, Y4, Y6
+	VMULPS       c3e800000<>+0(SB), Y3, Y2
+	VADDPS       Y2, Y1, Y4
+	VMOVUPS      Y4, (AX)(R8*4)
+	VFNMADD231PS Y3, Y2, Y5
+	VFMADD231PS  Y5, Y0, Y6
+	VMOVUPS      Y6, (CX)(R8*4)
+	ADDQ         $+8, R8
+	CMPQ         R8, DI
+	JLT          loop8
+	VZEROUPPER
+	RET
+
+// func pool8AVX512(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+// Requires: AVX, AVX512F
+TEXT ·pool8AVX512(SB), $0-116
+	MOVQ         mean_base+0(FP), AX
+	MOVQ         squares_base+24(FP), CX
+	MOVQ         srcMean_base+48(FP), DX
+	MOVQ         srcSquares_base+72(FP), BX
+	MOVQ         gap+96(FP), SI
+	MOVQ         n+104(FP), DI
+	VBROADCASTSS size+112(FP), Z0
+	XORQ         R8, R8
+
+loop8:
+	LEAQ         (DX)(R8*4), R9
+	LEAQ         (BX)(R8*4), R10
+	VMOVUPS      (R9), Z1
+	VMOVUPS      (R10), Z2
+	IMUL3Q       $+1, SI, R11
+	VMOVUPS      (R9)(R11*4), Z3
+	VSUBPS       Z1, Z3, Z4
+	VADDPS       c00000000<>+0(SB), Z4, Z3
+	VMOVUPS      c00000000<>+0(SB), Z5
+	VFMADD231PS  Z4, Z4, Z5
+	VMOVUPS      (R10)(R11*4), Z4
+	VADDPS       Z4, Z2, Z6
+	IMUL3Q       $+2, SI, R11
+	VMOVUPS      (R9)(R11*4), Z2
+	VSUBPS       Z1, Z2, Z4
+	VADDPS       Z3, Z4, Z2
+	VFMADD231PS  Z4, Z4, Z5
+	VMOVUPS      (R10)(R11*4), Z3
+	VADDPS       Z3, Z6, Z4
+	IMUL3Q       $+3, SI, R11
+	VMOVUPS      (R9)(R11*4), Z3
+	VSUBPS       Z1, Z3, Z6
+	VADDPS       Z2, Z6, Z3
+	VFMADD231PS  Z6, Z6, Z5
+	VMOVUPS      (R10)(R11*4), Z2
+	VADDPS       Z2, Z4, Z6
+	IMUL3Q       $+4, SI, R11
+	VMOVUPS      (R9)(R11*4), Z2
+	VSUBPS       Z1, Z2, Z4
+	VADDPS       Z3, Z4, Z2
+	VFMADD231PS  Z4, Z4, Z5
+	VMOVUPS      (R10)(R11*4), Z3
+	VADDPS       Z3, Z6, Z4
+	IMUL3Q       $+5, SI, R11
+	VMOVUPS      (R9)(R11*4), Z3
+	VSUBPS       Z1, Z3, Z6
+	VADDPS       Z2, Z6, Z3
+	VFMADD231PS  Z6, Z6, Z5
+	VMOVUPS      (R10)(R11*4), Z2
+	VADDPS       Z2, Z4, Z6
+	IMUL3Q       $+6, SI, R11
+	VMOVUPS      (R9)(R11*4), Z2
+	VSUBPS       Z1, Z2, Z4
+	VADDPS       Z3, Z4, Z2
+	VFMADD231PS  Z4, Z4, Z5
+	VMOVUPS      (R10)(R11*4), Z3
+	VADDPS       Z3, Z6, Z4
+	IMUL3Q       $+7, SI, R11
+	VMOVUPS      (R9)(R11*4), Z3
+	VSUBPS       Z1, Z3, Z6
+	VADDPS       Z2, Z6, Z3
+	VFMADD231PS  Z6, Z6, Z5
+	VMOVUPS      (R10)(R11*4), Z2
+	VADDPS       Z2, Z4, Z6
+	VMULPS       c3e000000<>+0(SB), Z3, Z2
+	VADDPS       Z2, Z1, Z4
+	VMOVUPS      Z4, (AX)(R8*4)
+	VFNMADD231PS Z3, Z2, Z5
+	VFMADD231PS  Z5, Z0, Z6
+	VMOVUPS      Z6, (CX)(R8*4)
+	ADDQ         $+16, R8
+	CMPQ         R8, DI
+	JLT          loop8
+	VZEROUPPER
+	RET
+
+// func pool8AVX2(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32)
+// Requires: AVX, FMA3
+TEXT ·pool8AVX2(SB), $0-116
+	MOVQ         mean_base+0(FP), AX
+	MOVQ         squares_base+24(FP), CX
+	MOVQ         srcMean_base+48(FP), DX
+	MOVQ         srcSquares_base+72(FP), BX
+	MOVQ         gap+96(FP), SI
+	MOVQ         n+104(FP), DI
+	VBROADCASTSS size+112(FP), Y0
+	XORQ         R8, R8
+
+loop8:
+	LEAQ         (DX)(R8*4), R9
+	LEAQ         (BX)(R8*4), R10
+	VMOVUPS      (R9), Y1
+	VMOVUPS      (R10), Y2
+	IMUL3Q       $+1, SI, R11
+	VMOVUPS      (R9)(R11*4), Y3
+	VSUBPS       Y1, Y3, Y4
+	VADDPS       c00000000<>+0(SB), Y4, Y3
+	VMOVUPS      c00000000<>+0(SB), Y5
+	VFMADD231PS  Y4, Y4, Y5
+	VMOVUPS      (R10)(R11*4), Y4
+	VADDPS       Y4, Y2, Y6
+	IMUL3Q       $+2, SI, R11
+	VMOVUPS      (R9)(R11*4), Y2
+	VSUBPS       Y1, Y2, Y4
+	VADDPS       Y3, Y4, Y2
+	VFMADD231PS  Y4, Y4, Y5
+	VMOVUPS      (R10)(R11*4), Y3
+	VADDPS       Y3, Y6, Y4
+	IMUL3Q       $+3, SI, R11
+	VMOVUPS      (R9)(R11*4), Y3
+	VSUBPS       Y1, Y3, Y6
+	VADDPS       Y2, Y6, Y3
+	VFMADD231PS  Y6, Y6, Y5
+	VMOVUPS      (R10)(R11*4), Y2
+	VADDPS       Y2, Y4, Y6
+	IMUL3Q       $+4, SI, R11
+	VMOVUPS      (R9)(R11*4), Y2
+	VSUBPS       Y1, Y2, Y4
+	VADDPS       Y3, Y4, Y2
+	VFMADD231PS  Y4, Y4, Y5
+	VMOVUPS      (R10)(R11*4), Y3
+	VADDPS       Y3, Y6, Y4
+	IMUL3Q       $+5, SI, R11
+	VMOVUPS      (R9)(R11*4), Y3
+	VSUBPS       Y1, Y3, Y6
+	VADDPS       Y2, Y6, Y3
+	VFMADD231PS  Y6, Y6, Y5
+	VMOVUPS      (R10)(R11*4), Y2
+	VADDPS       Y2, Y4, Y6
+	IMUL3Q       $+6, SI, R11
+	VMOVUPS      (R9)(R11*4), Y2
+	VSUBPS       Y1, Y2, Y4
+	VADDPS       Y3, Y4, Y2
+	VFMADD231PS  Y4, Y4, Y5
+	VMOVUPS      (R10)(R11*4), Y3
+	VADDPS       Y3, Y6, Y4
+	IMUL3Q       $+7, SI, R11
+	VMOVUPS      (R9)(R11*4), Y3
+	VSUBPS       Y1, Y3, Y6
+	VADDPS       Y2, Y6, Y3
+	VFMADD231PS  Y6, Y6, Y5
+	VMOVUPS      (R10)(R11*4), Y2
+	VADDPS       Y2, Y4, Y6
+	VMULPS       c3e000000<>+0(SB), Y3, Y2
+	VADDPS       Y2, Y1, Y4
+	VMOVUPS      Y4, (AX)(R8*4)
+	VFNMADD231PS Y3, Y2, Y5
+	VFMADD231PS  Y5, Y0, Y6
+	VMOVUPS      Y6, (CX)(R8*4)
+	ADDQ         $+8, R8
+	CMPQ         R8, DI
+	JLT          loop8
+	VZEROUPPER
+	RET
+
 // func splitColumns6AVX512(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int)
 // Requires: AVX, AVX512F
 TEXT ·splitColumns6AVX512(SB), $8-104
@@ -1240,16 +1692,6 @@ loop14:
 	JLT          loop8
 	VZEROUPPER
 	RET
-
-DATA c3f000000<>+0(SB)/8, $0x3f0000003f000000
-DATA c3f000000<>+8(SB)/8, $0x3f0000003f000000
-DATA c3f000000<>+16(SB)/8, $0x3f0000003f000000
-DATA c3f000000<>+24(SB)/8, $0x3f0000003f000000
-DATA c3f000000<>+32(SB)/8, $0x3f0000003f000000
-DATA c3f000000<>+40(SB)/8, $0x3f0000003f000000
-DATA c3f000000<>+48(SB)/8, $0x3f0000003f000000
-DATA c3f000000<>+56(SB)/8, $0x3f0000003f000000
-GLOBL c3f000000<>(SB), RODATA|NOPTR, $64
 
 DATA c3f5db3d7<>+0(SB)/8, $0x3f5db3d73f5db3d7
 DATA c3f5db3d7<>+8(SB)/8, $0x3f5db3d73f5db3d7

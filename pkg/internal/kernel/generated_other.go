@@ -84,6 +84,38 @@ func divideAVX512(dst []float32, a []float32, b []float32, n int) { divideGo(dst
 
 func divideAVX2(dst []float32, a []float32, b []float32, n int) { divideGo(dst, a, b, n) }
 
+func pool2AVX512(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	pool2Go(mean, squares, srcMean, srcSquares, gap, n, size)
+}
+
+func pool2AVX2(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	pool2Go(mean, squares, srcMean, srcSquares, gap, n, size)
+}
+
+func pool3AVX512(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	pool3Go(mean, squares, srcMean, srcSquares, gap, n, size)
+}
+
+func pool3AVX2(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	pool3Go(mean, squares, srcMean, srcSquares, gap, n, size)
+}
+
+func pool4AVX512(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	pool4Go(mean, squares, srcMean, srcSquares, gap, n, size)
+}
+
+func pool4AVX2(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	pool4Go(mean, squares, srcMean, srcSquares, gap, n, size)
+}
+
+func pool8AVX512(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	pool8Go(mean, squares, srcMean, srcSquares, gap, n, size)
+}
+
+func pool8AVX2(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	pool8Go(mean, squares, srcMean, srcSquares, gap, n, size)
+}
+
 func splitColumns6AVX512(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
 	splitColumns6Go(re, im, twiddles, m, gap, stride, width)
 }

@@ -393,6 +393,205 @@ func divideGo(dst []float32, a []float32, b []float32, n int) {
 
 //go:norace
 //go:nocheckptr
+func pool2Go(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	v1 := unsafe.Pointer(&mean[0])
+	v2 := unsafe.Pointer(&squares[0])
+	v3 := unsafe.Pointer(&srcMean[0])
+	v4 := unsafe.Pointer(&srcSquares[0])
+	v5 := gap
+	v6 := n
+	v7 := size
+	for v8 := 0; v8 < v6; v8 += 1 {
+		v9 := unsafe.Add(v3, 4*v8)
+		v10 := unsafe.Add(v4, 4*v8)
+		v11 := *(*float32)(v9)
+		v12 := *(*float32)(v10)
+		v13 := float32(0)
+		v14 := float32(0)
+		v15 := v5 * 1
+		v16 := *(*float32)(unsafe.Add(v9, 4*v15))
+		v17 := v16 - v11
+		v18 := v17 + v13
+		v19 := v14 + v17*v17
+		v20 := *(*float32)(unsafe.Add(v10, 4*v15))
+		v21 := v12 + v20
+		v22 := float32(0.5)
+		v23 := v18 * v22
+		v24 := v11 + v23
+		*(*float32)(unsafe.Add(v1, 4*v8)) = v24
+		v25 := v19 - v23*v18
+		v26 := v21 + v7*v25
+		*(*float32)(unsafe.Add(v2, 4*v8)) = v26
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func pool3Go(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	v1 := unsafe.Pointer(&mean[0])
+	v2 := unsafe.Pointer(&squares[0])
+	v3 := unsafe.Pointer(&srcMean[0])
+	v4 := unsafe.Pointer(&srcSquares[0])
+	v5 := gap
+	v6 := n
+	v7 := size
+	for v8 := 0; v8 < v6; v8 += 1 {
+		v9 := unsafe.Add(v3, 4*v8)
+		v10 := unsafe.Add(v4, 4*v8)
+		v11 := *(*float32)(v9)
+		v12 := *(*float32)(v10)
+		v13 := float32(0)
+		v14 := float32(0)
+		v15 := v5 * 1
+		v16 := *(*float32)(unsafe.Add(v9, 4*v15))
+		v17 := v16 - v11
+		v18 := v17 + v13
+		v19 := v14 + v17*v17
+		v20 := *(*float32)(unsafe.Add(v10, 4*v15))
+		v21 := v12 + v20
+		v22 := v5 * 2
+		v23 := *(*float32)(unsafe.Add(v9, 4*v22))
+		v24 := v23 - v11
+		v25 := v24 + v18
+		v26 := v19 + v24*v24
+		v27 := *(*float32)(unsafe.Add(v10, 4*v22))
+		v28 := v21 + v27
+		v29 := float32(0.3333333333333333)
+		v30 := v25 * v29
+		v31 := v11 + v30
+		*(*float32)(unsafe.Add(v1, 4*v8)) = v31
+		v32 := v26 - v30*v25
+		v33 := v28 + v7*v32
+		*(*float32)(unsafe.Add(v2, 4*v8)) = v33
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func pool4Go(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	v1 := unsafe.Pointer(&mean[0])
+	v2 := unsafe.Pointer(&squares[0])
+	v3 := unsafe.Pointer(&srcMean[0])
+	v4 := unsafe.Pointer(&srcSquares[0])
+	v5 := gap
+	v6 := n
+	v7 := size
+	for v8 := 0; v8 < v6; v8 += 1 {
+		v9 := unsafe.Add(v3, 4*v8)
+		v10 := unsafe.Add(v4, 4*v8)
+		v11 := *(*float32)(v9)
+		v12 := *(*float32)(v10)
+		v13 := float32(0)
+		v14 := float32(0)
+		v15 := v5 * 1
+		v16 := *(*float32)(unsafe.Add(v9, 4*v15))
+		v17 := v16 - v11
+		v18 := v17 + v13
+		v19 := v14 + v17*v17
+		v20 := *(*float32)(unsafe.Add(v10, 4*v15))
+		v21 := v12 + v20
+		v22 := v5 * 2
+		v23 := *(*float32)(unsafe.Add(v9, 4*v22))
+		v24 := v23 - v11
+		v25 := v24 + v18
+		v26 := v19 + v24*v24
+		v27 := *(*float32)(unsafe.Add(v10, 4*v22))
+		v28 := v21 + v27
+		v29 := v5 * 3
+		v30 := *(*float32)(unsafe.Add(v9, 4*v29))
+		v31 := v30 - v11
+		v32 := v31 + v25
+		v33 := v26 + v31*v31
+		v34 := *(*float32)(unsafe.Add(v10, 4*v29))
+		v35 := v28 + v34
+		v36 := float32(0.25)
+		v37 := v32 * v36
+		v38 := v11 + v37
+		*(*float32)(unsafe.Add(v1, 4*v8)) = v38
+		v39 := v33 - v37*v32
+		v40 := v35 + v7*v39
+		*(*float32)(unsafe.Add(v2, 4*v8)) = v40
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func pool8Go(mean []float32, squares []float32, srcMean []float32, srcSquares []float32, gap int, n int, size float32) {
+	v1 := unsafe.Pointer(&mean[0])
+	v2 := unsafe.Pointer(&squares[0])
+	v3 := unsafe.Pointer(&srcMean[0])
+	v4 := unsafe.Pointer(&srcSquares[0])
+	v5 := gap
+	v6 := n
+	v7 := size
+	for v8 := 0; v8 < v6; v8 += 1 {
+		v9 := unsafe.Add(v3, 4*v8)
+		v10 := unsafe.Add(v4, 4*v8)
+		v11 := *(*float32)(v9)
+		v12 := *(*float32)(v10)
+		v13 := float32(0)
+		v14 := float32(0)
+		v15 := v5 * 1
+		v16 := *(*float32)(unsafe.Add(v9, 4*v15))
+		v17 := v16 - v11
+		v18 := v17 + v13
+		v19 := v14 + v17*v17
+		v20 := *(*float32)(unsafe.Add(v10, 4*v15))
+		v21 := v12 + v20
+		v22 := v5 * 2
+		v23 := *(*float32)(unsafe.Add(v9, 4*v22))
+		v24 := v23 - v11
+		v25 := v24 + v18
+		v26 := v19 + v24*v24
+		v27 := *(*float32)(unsafe.Add(v10, 4*v22))
+		v28 := v21 + v27
+		v29 := v5 * 3
+		v30 := *(*float32)(unsafe.Add(v9, 4*v29))
+		v31 := v30 - v11
+		v32 := v31 + v25
+		v33 := v26 + v31*v31
+		v34 := *(*float32)(unsafe.Add(v10, 4*v29))
+		v35 := v28 + v34
+		v36 := v5 * 4
+		v37 := *(*float32)(unsafe.Add(v9, 4*v36))
+		v38 := v37 - v11
+		v39 := v38 + v32
+		v40 := v33 + v38*v38
+		v41 := *(*float32)(unsafe.Add(v10, 4*v36))
+		v42 := v35 + v41
+		v43 := v5 * 5
+		v44 := *(*float32)(unsafe.Add(v9, 4*v43))
+		v45 := v44 - v11
+		v46 := v45 + v39
+		v47 := v40 + v45*v45
+		v48 := *(*float32)(unsafe.Add(v10, 4*v43))
+		v49 := v42 + v48
+		v50 := v5 * 6
+		v51 := *(*float32)(unsafe.Add(v9, 4*v50))
+		v52 := v51 - v11
+		v53 := v52 + v46
+		v54 := v47 + v52*v52
+		v55 := *(*float32)(unsafe.Add(v10, 4*v50))
+		v56 := v49 + v55
+		v57 := v5 * 7
+		v58 := *(*float32)(unsafe.Add(v9, 4*v57))
+		v59 := v58 - v11
+		v60 := v59 + v53
+		v61 := v54 + v59*v59
+		v62 := *(*float32)(unsafe.Add(v10, 4*v57))
+		v63 := v56 + v62
+		v64 := float32(0.125)
+		v65 := v60 * v64
+		v66 := v11 + v65
+		*(*float32)(unsafe.Add(v1, 4*v8)) = v66
+		v67 := v61 - v65*v60
+		v68 := v63 + v7*v67
+		*(*float32)(unsafe.Add(v2, 4*v8)) = v68
+	}
+}
+
+//go:norace
+//go:nocheckptr
 func splitColumns6Go(re []float32, im []float32, twiddles []float32, m int, gap int, stride int, width int) {
 	v1 := unsafe.Pointer(&re[0])
 	v2 := unsafe.Pointer(&im[0])

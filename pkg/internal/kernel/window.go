@@ -11,34 +11,38 @@ import (
 // and their sum of squares about it.
 type Spread struct{ Mean, Squares []float32 }
 
-func (s Spread) from(i int) Spread { return Spread{s.Mean[i:], s.Squares[i:]} }
-
-// merge sets n positions of s to the union of groups a and b, of the given sizes.
-// Merging means and squares pairwise (Chan's update) never subtracts large sums,
-// so a faint pattern on a bright ground keeps float32's full precision.
-func (s Spread) merge(a Spread, aSize int, b Spread, bSize, n int) {
-	share := float32(bSize) / float32(aSize+bSize)
-	mergeMoments(s.Mean, s.Squares, a.Mean, a.Squares, b.Mean, b.Squares, (n+15)&^15, share, share*float32(aSize))
-}
+// pools are the one-pass merges, largest first.
+var pools = []struct {
+	groups int
+	merge  func(mean, squares, srcMean, srcSquares []float32, gap, n int, size float32)
+}{{8, pool8}, {4, pool4}, {3, pool3}, {2, pool2}}
 
 // Pool sets position i < n of s to the union of src's groups i, i+gap, …, count
-// of them, each of the given size. It takes about log₂(count) passes. s and src are
-// distinct, and each is n + (count−1)·gap + 15 long or more.
+// of them, each of the given size. s and src are distinct, and each is
+// n + (count−1)·gap + 15 long or more.
+//
+// Merging means and squares (Chan's update) never subtracts large sums, as a summed
+// area table does, so a faint pattern on a bright ground keeps float32's precision.
 func (s Spread) Pool(src Spread, size, count, gap, n int) {
+	whole := (n + 15) &^ 15
 	if count == 1 {
 		copy(s.Mean[:n], src.Mean)
 		copy(s.Squares[:n], src.Squares)
 		return
 	}
-	half, part := count/2, src
-	if half > 1 {
-		s.Pool(src, size, half, gap, n+half*gap)
-		part = s
+	for _, pool := range pools {
+		if part := count / pool.groups; count%pool.groups == 0 {
+			if part > 1 {
+				s.Pool(src, size, part, gap, n+(count-part)*gap)
+				src = s
+			}
+			pool.merge(s.Mean, s.Squares, src.Mean, src.Squares, part*gap, whole, float32(part*size))
+			return
+		}
 	}
-	s.merge(part, half*size, part.from(half*gap), half*size, n)
-	if count%2 == 1 {
-		s.merge(s, 2*half*size, src.from(2*half*gap), size, n)
-	}
+	s.Pool(src, size, count-1, gap, n)
+	last, share := (count-1)*gap, 1/float32(count)
+	mergeMoments(s.Mean, s.Squares, s.Mean, s.Squares, src.Mean[last:], src.Squares[last:], whole, share, share*float32((count-1)*size))
 }
 
 // WarpFloats sets dst[j·size.X+i] to the bilinear sample of src at grid(i, j), in

@@ -39,7 +39,34 @@ func defineRadixPass(name string, radix int, split bool) {
 	})
 }
 
+// definePool adds the kernel that merges several equal groups in one pass. Their
+// means are taken from the first one's, so that nothing large is subtracted.
+func definePool(groups int) {
+	doc := fmt.Sprintf("sets mean and squares to those of the union of %d groups of the\ngiven size, gap apart.", groups)
+	define(fmt.Sprint("pool", groups), doc, func(k *Kernel) {
+		extent := fmt.Sprintf("%d*gap+n", groups-1)
+		mean, squares, srcMean, srcSquares := k.Floats("mean", "n"), k.Floats("squares", "n"), k.Floats("srcMean", extent), k.Floats("srcSquares", extent)
+		gap, n, size := k.Count("gap", 1), k.Count("n", 16), k.Scalar("size")
+		k.Across(n, func(x Int) {
+			means, sums := k.Fix(k.Index(srcMean, x)), k.Fix(k.Index(srcSquares, x))
+			first, within := k.Load(means), k.Load(sums)
+			total, between := k.Const(0), k.Const(0)
+			for i := 1; i < groups; i++ {
+				at := k.Times(gap, i)
+				d := k.Sub(k.Load(k.Index(means, at)), first)
+				total, between, within = k.Add(d, total), k.MulAdd(d, d, between), k.Add(within, k.Load(k.Index(sums, at)))
+			}
+			shift := k.Mul(total, k.Const(1/float64(groups)))
+			k.Store(k.Index(mean, x), k.Add(first, shift))
+			k.Store(k.Index(squares, x), k.MulAdd(size, k.MulSub(shift, total, between), within))
+		})
+	})
+}
+
 func init() {
+	for _, groups := range []int{2, 3, 4, 8} {
+		definePool(groups)
+	}
 	for _, radix := range []int{6, 8} {
 		defineRadixPass("splitColumns", radix, true)
 		defineRadixPass("joinColumns", radix, false)
