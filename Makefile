@@ -62,7 +62,9 @@ tidy:
 lint: lint-go lint-proto lint-python lint-node
 
 lint-go:
-	set -e; for module in $(MODULES); do (cd $$module; golangci-lint run --config "$(CURDIR)/.golangci.yml" ./...); done
+	status=0; for module in $(MODULES); do \
+		(cd $$module; golangci-lint run --allow-parallel-runners --config "$(CURDIR)/.golangci.yml" ./...) || status=1; \
+	done; exit $$status
 
 lint-proto:
 	buf lint
