@@ -18,6 +18,11 @@ import (
 	"github.com/eigentrack/eigentrack/pkg/video"
 )
 
+// liveWindow is how many live frames may await a remote server's answer. On a
+// slow link a checkpoint delays answers by several frames, which must not stop
+// frames going the other way.
+const liveWindow = 10
+
 type trackCommand struct {
 	conn          connectFlags
 	tracker       trackerFlags
@@ -157,7 +162,9 @@ func (t *trackCommand) run(cmd *cobra.Command, input string) error {
 		return err
 	}
 	options := t.conn.streamOptions(cmd)
-	options.Live = info.Live
+	if options.Live = info.Live; info.Live && t.conn.remote() {
+		options.InFlight = liveWindow
+	}
 	// Ctrl-C stops the reading only: frames already sent still get their rows.
 	stream, err := connection.Track(context.WithoutCancel(ctx), options)
 	if err != nil {

@@ -18,6 +18,6 @@ func ExampleFrame_Luma() {
 	}
 	defer f.Release()
 	half := f.Luma(1, image.Rect(0, 0, 10, 10))
-	fmt.Println(half.Rect, half.Row(0))
-	// Output: (0,0)-(2,1) [20 150]
+	fmt.Println(half.Rect, half.At(0, 0), half.At(1, 0))
+	// Output: (0,0)-(2,1) 20 150
 }

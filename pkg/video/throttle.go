@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	throttleWindow = 15    // results between decisions
+	throttleWindow = 10    // results between decisions
 	headroom       = 0.8   // share of the measured capacity to use
-	regrowth       = 1.005 // of the budget, for each window without a drop
+	regrowth       = 1.003 // of the budget, for each window without a drop
 	coarsest       = 6.0   // greatest factor on the quantiser
 )
 
@@ -63,7 +63,9 @@ func (t *Throttle) Report(dropped bool) {
 		return
 	}
 	if dropped {
-		t.drops++
+		if t.drops++; t.drops == 1 {
+			t.results = 0 // the share that gets through is measured from here
+		}
 	}
 	if t.results++; t.results < throttleWindow {
 		return
@@ -75,7 +77,7 @@ func (t *Throttle) Report(dropped bool) {
 		}
 		// Drops may come from a stall that smaller frames would not cure, so one cut is bounded.
 		t.budget = headroom * t.size * max(1-float64(t.drops)/throttleWindow, 0.6)
-		t.drops, t.settling = 0, throttleWindow
+		t.drops, t.settling = 0, 2*throttleWindow
 	case t.drops == 0:
 		t.budget *= regrowth
 	}

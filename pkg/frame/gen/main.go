@@ -6,7 +6,7 @@ import (
 	"flag"
 	"log"
 
-	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/build" //nolint:revive // instructions read as assembly
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
