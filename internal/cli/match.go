@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/eigentrack/eigentrack/client"
 	"github.com/eigentrack/eigentrack/pkg/geom"
@@ -139,4 +141,17 @@ func (r *regionFlag) Set(text string) (err error) {
 func readStill(path string) (client.Frame, error) {
 	picture, err := video.ReadPicture(path)
 	return client.Frame{Encoded: picture.Encoded, Raw: picture.Raw}, err
+}
+
+// warnOfLookalikes points out names that may be one name typed two ways. They are
+// kept apart, since classes such as "A" and "a" can be meant.
+func warnOfLookalikes(cmd *cobra.Command, kind string, names []string) {
+	first := map[string]string{}
+	for _, name := range names {
+		key := strings.TrimRightFunc(strings.ToLower(norm.NFKC.String(name)), unicode.IsPunct)
+		if other, seen := first[key]; seen && other != name && key != "" {
+			fmt.Fprintf(cmd.ErrOrStderr(), "warning: %+q and %+q count as two %s; if they are one, spell them alike\n", other, name, kind)
+		}
+		first[key] = name
+	}
 }

@@ -181,10 +181,11 @@ func (f *matchEvalFlags) readFaces(cmd *cobra.Command, path string) ([]experimen
 	if err != nil {
 		return nil, err
 	}
-	faces, paths := make([]experiment.Face, len(rows)), make([]string, len(rows))
+	faces, paths, people := make([]experiment.Face, len(rows)), make([]string, len(rows)), make([]string, len(rows))
 	for i, row := range rows {
-		paths[i] = besideTable(path, row.Cells[0])
+		paths[i], people[i] = besideTable(path, row.Cells[0]), row.Cells[1]
 	}
+	warnOfLookalikes(cmd, "people", people)
 	return faces, f.readAll(cmd, paths, func(i int, picture *frame.Frame) error {
 		defer picture.Release()
 		v, err := rowNumbers(rows[i], 2, len(eyeColumns))

@@ -197,3 +197,13 @@ func TestMatchEvalOnRealData(t *testing.T) {
 		t.Errorf("COIL-20: %+v", objects)
 	}
 }
+
+func TestMatchTrainWarnsOfLookalikeClasses(t *testing.T) {
+	matchFolder(t)
+	writeEvalFile(t, "boxes.csv", []byte("file,class,x,y,w,h\nscene.png,Eye,140,90,40,30\nscene.png,eye.,140,130,40,30\n"))
+	var stderr strings.Builder
+	err := cli.Run(t.Context(), strings.Fields("match train boxes.csv --method sdf --output m"), io.Discard, &stderr)
+	if err != nil || !strings.Contains(stderr.String(), `"Eye" and "eye." count as two classes`) {
+		t.Errorf("%q, %v", stderr.String(), err)
+	}
+}

@@ -120,6 +120,7 @@ func (f *matchTrainFlags) run(cmd *cobra.Command, args []string) error {
 			err = store.WriteFile(f.output, file, f.training.Replace)
 		}
 		if err == nil {
+			warnOfLookalikes(cmd, "classes", info.Classes)
 			fmt.Fprintf(cmd.ErrOrStderr(), "trained %s: %s, %d×%d window, %d examples, %d classes, threshold %.3g\n",
 				cmp.Or(f.output, info.Name), info.Method, info.Width, info.Height, info.Examples, len(info.Classes), info.Threshold)
 		}

@@ -63,7 +63,7 @@ func (c *correlator) chooseTile(size image.Point) kernel.Tile {
 			}
 			pixels := float64((width + 16) * height)
 			cost := float64(transforms+tiles+pairs+firstUse) * pixels * math.Sqrt(math.Sqrt(max(1, pixels/cached)))
-			excess := max(1, 8*pixels*float64(pairs)/maxBytes)
+			excess := max(1, 8*pixels*float64(pairs-1)/maxBytes)
 			cost *= excess * excess * excess
 			if cost < least {
 				best, least = kernel.Tile{Width: width, Height: height}, cost

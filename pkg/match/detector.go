@@ -66,7 +66,8 @@ func (l link) response(score float64) float32 {
 	switch l {
 	case linkCorrelation:
 	case linkDistance:
-		r = -math.Pow(1/positive-1, 2)
+		distance := 1/positive - 1
+		r = -distance * distance
 	case linkGaussian:
 		r = 2 * math.Log(positive)
 	case linkLogistic:

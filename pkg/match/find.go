@@ -107,7 +107,7 @@ func (f *finder) checkWork(d *detector, angles, scales []float64) ([]float64, er
 	}
 	work := 0.0
 	for _, scale := range scales {
-		pixels := float64(area(f.bounds.Size())) / math.Pow(d.step*scale, 2)
+		pixels := float64(area(reduced(f.bounds.Size(), d.step*scale)))
 		work += pixels * float64(len(angles)*(d.filters.rows+2))
 		if pixels > max(maxViewPixels, float64(area(f.bounds.Size()))) {
 			return nil, fmt.Errorf("%w: scale %.3g enlarges the scene to %.0f pixels, allowed %d; raise the least scale or give a region",

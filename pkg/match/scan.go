@@ -116,7 +116,7 @@ func (s scan) run(batch int, normalised bool, visit func(b *block, spare *matrix
 		scratch = spectrum
 	}
 	for pair := range (s.filters.rows + 1) / 2 {
-		s.tile.Correlate(pixels, scratch, s.spectra.planes.row(pair), spectrum, widest)
+		s.tile.Correlate(pixels, scratch, s.planes.row(pair), spectrum, widest)
 		for half := range min(2, len(blocks)*s.filters.rows-2*pair) {
 			b, filter := &blocks[half%len(blocks)], (2*pair+half)%s.filters.rows
 			kernel.WeighRows(b.projections.row(filter), b.weights.data, pixels[half*n:], s.tile.Stride(), b.area.Dy(), b.width)
@@ -168,7 +168,7 @@ func (s scan) measureMaskedWindows(b *block, w *workspace) {
 	// Σx² − (Σx)²/count cancels, so anything within rounding error of flat is flat.
 	floor := max(flatEnergy, 2e-5*count*kernel.Total(pixels[n:])/shrink/float32(n))
 	s.tile.Forward(spectrum, pixels)
-	s.tile.Correlate(pixels, scratch, s.spectra.planes.row(1), spectrum, b.width)
+	s.tile.Correlate(pixels, scratch, s.planes.row(1), spectrum, b.width)
 	for y := range b.area.Dy() {
 		row, start := b.weights.row(y), y*s.tile.Stride()
 		kernel.Rescale(row, pixels[n+start:], 1/shrink, 0)

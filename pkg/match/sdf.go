@@ -66,8 +66,12 @@ func (c Coding) outputs(classes int) [][]float32 {
 // h₀ is zero unless the peak is shaped.
 type sdf struct{ leastSquares, envelope, shaped bool }
 
-// maxBuilding bounds the side of the matrix that an SDF inverts.
-const maxBuilding = 512
+const (
+	// maxBuilding bounds the side of the matrix that an SDF inverts.
+	maxBuilding = 512
+	// maxSolve bounds building² × examples, the cost of a step that cannot be cancelled.
+	maxSolve = 1 << 30
+)
 
 func (v sdf) fit(ctx context.Context, s samples, o Options) (matrix, head, error) {
 	h := &targetHead{Outputs: o.Coding.outputs(s.classes)}
@@ -79,9 +83,9 @@ func (v sdf) fit(ctx context.Context, s samples, o Options) (matrix, head, error
 	if v.leastSquares {
 		count = min(count, o.Building*s.classes)
 	}
-	if count > maxBuilding {
+	if allowed := min(maxBuilding, int(math.Sqrt(maxSolve/float64(s.patches.rows)))); count > allowed {
 		return matrix{}, nil, fmt.Errorf("%w: an SDF of %d patterns, allowed %d; use %s with fewer building patterns",
-			ErrLimit, count, maxBuilding, LeastSquaresSDF)
+			ErrLimit, count, allowed, LeastSquaresSDF)
 	}
 	system := sdfSystem{patches: s.patches, wanted: wanted, direction: s.patches.row}
 	base := newMatrix(len(h.Outputs[0]), s.patches.cols)

@@ -12,8 +12,9 @@ import (
 
 // Limits on a search.
 const (
-	MaxMatches         = 10_000
-	MinScale, MaxScale = 0.05, 20.0
+	MaxMatches = 10_000
+	MinScale   = 0.05
+	MaxScale   = 20.0
 	// maxViewPixels bounds a scene once it is enlarged to look for a small pattern.
 	maxViewPixels = 1 << 26
 	// maxWork bounds pixels × poses × (filters + 2): some minutes of one core.
@@ -135,6 +136,6 @@ func (p pattern) searchBytes(scene image.Point, s Search) int {
 		d, planes = stages[len(stages)-1], 4
 	}
 	view := min(area(reduced(scene, d.step*s.Scales.Min)), max(maxViewPixels, area(scene)))
-	tile := min(max(9*area(d.window), 128*128), 2048*2048)
+	tile := min(max(9*area(d.window), 128*128), 4096*4096)
 	return 4 * (planes*view + (s.Workers+1)*tile*(8+d.filters.rows+d.classes))
 }

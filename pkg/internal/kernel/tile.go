@@ -6,7 +6,7 @@ import (
 )
 
 // TileSides lists the sides that a Tile can have.
-var TileSides = []int{16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048}
+var TileSides = []int{16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048, 3072, 4096}
 
 // Tile is the shape of a 2-D FFT that is only used to correlate, so that its
 // spectrum can stay transposed and in the order that the passes leave it in.
