@@ -14,7 +14,7 @@ import (
 	"github.com/eigentrack/eigentrack/pkg/match/experiment"
 )
 
-// sweep writes each of the paper's figures as an SVG plot and a CSV table.
+// sweep writes each of the paper's figures as a PNG plot and a CSV table.
 func (f *matchEvalFlags) sweep(cmd *cobra.Command, faces []experiment.Face) error {
 	if err := os.MkdirAll(f.plots, 0o777); err != nil {
 		return err
@@ -66,6 +66,6 @@ func (f *matchEvalFlags) plot(cmd *cobra.Command, faces []experiment.Face, sweep
 	if err := os.WriteFile(base+".csv", figures.Bytes(), 0o666); err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "writing %[1]s.svg and %[1]s.csv\n", base)
-	return chart.Save(640, 360, base+".svg")
+	fmt.Fprintf(cmd.ErrOrStderr(), "writing %[1]s.png and %[1]s.csv\n", base)
+	return chart.Save(640, 360, base+".png")
 }

@@ -177,7 +177,7 @@ func TestMatchEvalOnDrawnFaces(t *testing.T) {
 	if len(rows) != 2 || rows[0].Method != "mean-template" || rows[0].Eyes != 5*2*2 || rows[0].Hit2 != 100 || rows[1].Hit8 != 100 {
 		t.Errorf("%+v", rows)
 	}
-	for name, text := range map[string]string{"components.svg": "pca-external", "patterns.svg": "floor 0.1", "components.csv": "pca-combined,3,100,"} {
+	for name, text := range map[string]string{"components.png": "PNG", "patterns.png": "PNG", "patterns.csv": "floor 0.1", "components.csv": "pca-combined,3,100,"} {
 		if file, err := os.ReadFile(filepath.Join("plots", name)); !strings.Contains(string(file), text) {
 			t.Errorf("%s lacks %q: %v", name, text, err)
 		}

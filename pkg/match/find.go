@@ -14,7 +14,8 @@ import (
 
 // pattern is what a search needs of a template or a model.
 type pattern struct {
-	size image.Point
+	size       image.Point
+	isTemplate bool
 	// stages are its detectors, coarsest first. A model has one.
 	stages    []*detector
 	classes   []string
@@ -59,14 +60,28 @@ func (p pattern) find(ctx context.Context, scene *frame.Frame, s Search) (Result
 	}
 	f.least = f.link.response(p.threshold - 1e-6*math.Abs(p.threshold)) // an exact copy passes a threshold of 1
 	search := f.findOverPoses
-	if s.Angles.span() == 0 && s.Scales.span() == 0 {
+	if s.onePose() {
 		search = f.findAtOnePose
 	}
 	found, err := search(ctx)
+	if err == nil {
+		err = f.settle(ctx, found)
+	}
 	if err != nil {
 		return Result{}, err
 	}
 	return f.result(found), nil
+}
+
+// settle takes each match's pose to the precision that it is reported with.
+func (f *finder) settle(ctx context.Context, found []candidate) error {
+	improve := func(c candidate) candidate { return f.refine(f.stages[0], c, 0.05) }
+	if f.isTemplate {
+		improve = f.align()
+	} else if f.onePose() {
+		return nil
+	}
+	return parallel(ctx, f.Workers, len(found), func(i int) { found[i] = improve(found[i]) })
 }
 
 func (f *finder) result(found []candidate) Result {
@@ -142,8 +157,8 @@ func (f *finder) survey(ctx context.Context, d *detector, upright view, pose pla
 	}
 	var found []candidate
 	for _, p := range peaks {
-		if f.link == linkCorrelation && p.response > 0.99999 {
-			p.offset = geom.Point{} // an exact copy is where it was found
+		if f.link == linkCorrelation && p.response > exact {
+			p.offset = geom.Point{}
 		}
 		if centre := cells.Apply(point(p.at).Add(p.offset)); fits(centre) {
 			found = append(found, candidate{placement: placement{centre, pose.angle, pose.step}, response: p.response})

@@ -42,7 +42,7 @@ func TestFindsATurnedAndScaledTemplate(t *testing.T) {
 		pattern, scene := photograph(uint64(seed), 64, 64), photograph(50, 320, 240)
 		plant(scene, pattern, pose[0], pose[1], pose[2], pose[3], nil)
 		found := must(must(NewTemplate(pattern.frame(), nil)).Find(t.Context(), noisy(scene, 3, seeded(1)).frame(), anyPose))
-		expectMatches(t, found.Matches, 0.15, pose)
+		expectMatches(t, found.Matches, 0.1, pose)
 	}
 }
 
@@ -65,7 +65,7 @@ func TestFiveCopiesGiveFiveMatchesAndAnotherPictureNone(t *testing.T) {
 			}
 			c.search.Workers = 1
 			found := must(template.Find(t.Context(), scene.frame(), c.search))
-			expectMatches(t, found.Matches, 0.3, c.poses...)
+			expectMatches(t, found.Matches, 0.1, c.poses...)
 			c.search.Workers = 3
 			if again := must(template.Find(t.Context(), scene.frame(), c.search)); !reflect.DeepEqual(found, again) {
 				t.Error("three workers give another result")

@@ -37,10 +37,7 @@ func (f *finder) findOverPoses(ctx context.Context) ([]candidate, error) {
 			break
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return found, parallel(ctx, f.Workers, len(found), func(i int) { found[i] = f.refine(f.stages[f.lastStage(found[i])], found[i], 0.05) })
+	return found, err
 }
 
 // radius returns the RMS distance of a window's pixels from its centre: how far

@@ -100,6 +100,8 @@ func (s Search) validate() error {
 	return within("max_matches", s.MaxMatches, 0, MaxMatches)
 }
 
+func (s Search) onePose() bool { return s.Angles.span() == 0 && s.Scales.span() == 0 }
+
 func (s Search) withDefaults(scales Range) Search {
 	s.Scales, s.MaxMatches = cmp.Or(s.Scales, scales), cmp.Or(s.MaxMatches, MaxMatches)
 	if s.Workers <= 0 {
@@ -131,7 +133,7 @@ func (p pattern) searchBytes(scene image.Point, s Search) int {
 		return 0
 	}
 	d, planes := p.stages[0], 3+2*s.Workers
-	if s.Angles.span() == 0 && s.Scales.span() == 0 {
+	if s.onePose() {
 		stages := p.stagesAt(s.Scales.Min)
 		d, planes = stages[len(stages)-1], 4
 	}

@@ -46,7 +46,7 @@ func NewTemplate(picture, mask *frame.Frame) (*Template, error) {
 		}
 	}
 	return &Template{pattern{
-		size: size, stages: stages, classes: []string{""}, scales: Range{1, 1},
+		size: size, isTemplate: true, stages: stages, classes: []string{""}, scales: Range{1, 1},
 		threshold: defaultScore, confirm: confirmer(stages),
 	}}, nil
 }

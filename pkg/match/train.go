@@ -112,7 +112,7 @@ func (r *training) preparePictures(ctx context.Context, pictures []picture) erro
 		taps = whitener(r.backgrounds(), 0.3, r.random())
 	case r.Method.isNetwork():
 		// Only the strongest frequencies are flattened: the rest is for the network
-		// to weigh, and full whitening costs it 3 points on eyes.
+		// to weigh, and stronger whitening finds fewer eyes.
 		taps = whitener(r.backgrounds(), 30, r.random())
 	default:
 		return nil
