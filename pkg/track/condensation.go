@@ -16,6 +16,24 @@ type swarm struct {
 	drawn []pose
 }
 
+// Noise comes from a randomly shifted Kronecker sequence: each particle's step is
+// Gaussian, and together they leave fewer gaps than independent draws.
+var (
+	// strides are 2³²/φᵏ, where φ⁷ = φ + 1.
+	strides = func() (s [6]uint32) {
+		for k := range s {
+			s[k] = uint32(math.Ldexp(math.Pow(1.1127756842787055, float64(-k-1)), 32))
+		}
+		return s
+	}()
+	quantiles = func() (q [4096]float64) {
+		for i := range q {
+			q[i] = math.Sqrt2 * math.Erfinv(float64(2*i+1)/float64(len(q))-1)
+		}
+		return q
+	}()
+)
+
 // gather puts n particles of equal weight on one pose.
 func (s *swarm) gather(p pose, n int) {
 	s.poses, s.costs = resize(s.poses, n), resize(s.costs, n)
@@ -39,14 +57,21 @@ func (s *swarm) advance(rng *rand.Rand, temperature float64, noise pose, allowed
 	n := len(s.poses)
 	s.drawn, s.maps = resize(s.drawn, n), resize(s.maps, n)
 	offset, parent := rng.Float64(), 0
+	var phase [6]uint32
+	for j := range phase {
+		phase[j] = rng.Uint32()
+	}
 	for i := range s.drawn {
 		for parent < n-1 && cumulative[parent] <= (float64(i)+offset)/float64(n)*total {
 			parent++
 		}
 		p := s.poses[parent]
 		for j, sigma := range noise {
-			if sigma != 0 {
+			if sigma != 0 && lattice == 0 {
 				p[j] += sigma * rng.NormFloat64()
+			} else if sigma != 0 {
+				phase[j] += strides[j]
+				p[j] += sigma * quantiles[phase[j]>>20]
 			}
 		}
 		s.drawn[i] = allowed.clamp(p)

@@ -22,6 +22,7 @@ type eigenspace struct {
 	model       *subspace.Model[float32]
 	pending     []float32 // patches that await the next update
 	updateEvery int
+	blur        float64
 	forgetting  float64
 }
 
@@ -41,6 +42,9 @@ func newEigenspace(c Config) (*eigenspace, error) {
 		side: side, dim: dim, gain: make([]float32, dim), model: subspace.New[float32](dim, c.BasisSize),
 		updateEvery: c.UpdateEvery, forgetting: c.Forgetting,
 	}
+	if e.blur = patchBlur; c.Preset == PresetDefault {
+		e.blur = guidedBlur
+	}
 	for i, gain := range bank.RealGain() {
 		e.gain[i%side*side+i/side] = float32(gain / float64(255*dim))
 	}
@@ -59,45 +63,61 @@ func (e *eigenspace) focus(v *view, f *frame.Frame, maps []geom.Affine, side flo
 	}
 	step := side / float64(e.side)
 	v.aim(geom.Quad{low, high, low, high}, step/patchOversampling)
-	v.load(f.Luma(v.level, v.reach(f)), patchBlur*step)
+	v.load(f.Luma(v.level, v.reach(f)), e.blur*step)
 }
 
-// spectra samples up to batchSize patches, a pair to each complex plane, and
-// calls use with each plane and its spectrum.
-func (e *eigenspace) spectra(b *batch, v *view, maps []geom.Affine, use func(pair, spectrum []float32)) {
-	b.patches, b.spectrum, b.spare = resize(b.patches, batchSize*e.dim), resize(b.spectrum, 2*e.dim), resize(b.spare, batchSize*e.dim)
+// sample returns up to batchSize patches, in grey levels.
+func (e *eigenspace) sample(b *batch, v *view, maps []geom.Affine) []float32 {
+	b.patches = resize(b.patches, batchSize*e.dim)
 	step := 1 / float64(e.side)
 	grid := geom.Affine{A: step, TX: step/2 - 0.5, D: step, TY: step/2 - 0.5}
-	for i := 0; i < len(maps); i += 2 {
-		pair := b.patches[i*e.dim:][:2*e.dim]
-		v.sample(pair, e.side, e.side, e.side, maps[i].Mul(grid))
-		if i+1 < len(maps) {
-			v.sample(pair[e.dim:], e.side, e.side, e.side, maps[i+1].Mul(grid))
-		} else {
-			clear(pair[e.dim:])
-		}
-		kernel.FFT(b.spectrum, pair, e.side)
-		use(pair, b.spectrum)
+	for i, m := range maps {
+		v.sample(b.patches[i*e.dim:], e.side, e.side, e.side, m.Mul(grid))
 	}
-}
-
-// filtered returns the patches under the bank: H^½ is a real convolution, so it
-// filters the real and imaginary parts of a plane independently.
-func (e *eigenspace) filtered(b *batch, v *view, maps []geom.Affine) []float32 {
-	e.spectra(b, v, maps, func(pair, spectrum []float32) {
-		kernel.Multiply(spectrum, spectrum, e.gain, 2, e.dim)
-		kernel.InverseFFT(pair, spectrum, e.side)
-	})
 	return b.patches[:len(maps)*e.dim]
 }
 
-// project subtracts the mean from each patch and returns their coordinates in the subspace.
-func (e *eigenspace) project(b *batch, patches []float32) []float32 {
-	for patch := range slices.Chunk(patches, e.dim) {
-		kernel.Blend(patch, 1, patch, -1, e.model.Mean, 0, e.dim)
+// transform calls use with each two patches and their spectrum as one complex
+// plane, destroying them. An odd patch is paired with zeros.
+func (e *eigenspace) transform(b *batch, patches []float32, use func(pair, spectrum []float32)) {
+	b.spectrum = resize(b.spectrum, 2*e.dim)
+	for pair := range slices.Chunk(patches, 2*e.dim) {
+		plane := pair
+		if len(pair) == e.dim {
+			b.spare = append(b.spare[:0], pair...)
+			b.spare = append(b.spare, make([]float32, e.dim)...)
+			plane = b.spare
+		}
+		kernel.FFT(b.spectrum, plane, e.side)
+		use(plane, b.spectrum)
+		if len(pair) == e.dim {
+			copy(pair, plane)
+		}
 	}
-	coordinates := b.coordinates[:len(patches)/e.dim*e.model.Rank()]
-	kernel.Dots(coordinates, patches, e.model.Basis, e.dim)
+}
+
+// convolve filters patches in place. A real convolution leaves the real and
+// imaginary parts of a plane apart.
+func (e *eigenspace) convolve(b *batch, patches, gain []float32) []float32 {
+	e.transform(b, patches, func(pair, spectrum []float32) {
+		kernel.Multiply(spectrum, spectrum, gain, 2, e.dim)
+		kernel.InverseFFT(pair, spectrum, e.side)
+	})
+	return patches
+}
+
+// filtered returns z = H^½f for up to batchSize patches f, taken in 0..1.
+func (e *eigenspace) filtered(b *batch, v *view, maps []geom.Affine) []float32 {
+	return e.convolve(b, e.sample(b, v, maps), e.gain)
+}
+
+// centre subtracts one vector from each patch, and returns their products with the rows of basis.
+func (e *eigenspace) centre(b *batch, patches, origin, basis []float32) []float32 {
+	for patch := range slices.Chunk(patches, e.dim) {
+		kernel.Blend(patch, 1, patch, -1, origin, 0, e.dim)
+	}
+	coordinates := b.coordinates[:len(patches)/e.dim*len(basis)/e.dim]
+	kernel.Dots(coordinates, patches, basis, e.dim)
 	return coordinates
 }
 

@@ -4,28 +4,29 @@ import (
 	"math"
 
 	"github.com/eigentrack/eigentrack/pkg/geom"
-	"github.com/eigentrack/eigentrack/pkg/internal/kernel"
 )
 
 // guidedBytes bounds what the default preset keeps beside the core.
-const guidedBytes = 400 << 10
+const guidedBytes = 600 << 10
 
-// guided is the default preset: a correlation filter proposes the position, and
+// guided is the default preset: correlation filters propose the position, and
 // Condensation on the eigenspace refines the whole pose.
 type guided struct {
+	// Arrays come first in this and other large structs, to start on cache lines.
+	sdf     sdf
+	colours palette
+	outlook outlook
 	*core
-	sdf      sdf
-	colours  palette
-	zones    colourZones
-	extent   geom.Point // the target's size in cells
-	given    pose       // as the user last marked it
-	anchor   []float32  // its patch
+	judge    judge
+	anchor   []float32  // the marked patch
 	focus    []float32  // weights that favour a patch's middle
-	velocity pose
-	usual    float64 // running mean of the filter's peak
-	age      int     // frames learned
-	missing  int     // frames since the state was last Tracking
-	scanned  int     // windows searched while lost
+	extent   geom.Point // the target's size in cells
+	marked   pose       // as the user last gave it
+	trusted  pose       // the last one that was seen well
+	velocity pose       // a frame
+	age      int        // frames learned since it was marked
+	scanned  int        // the last window of the whole-frame search
+	guessed  int        // and of its search in other guises
 	Debug    [8]float64
 }
 
@@ -33,18 +34,19 @@ func newGuided(c *core) *guided {
 	g := &guided{core: c, anchor: make([]float32, c.space.dim), focus: make([]float32, c.space.dim)}
 	side := c.space.side
 	for i := range g.focus {
-		x, y := (float64(i%side)+0.5)/float64(side)-0.5, (float64(i/side)+0.5)/float64(side)-0.5
-		g.focus[i] = float32(math.Pow(math.Cos(math.Pi*x)*math.Cos(math.Pi*y), focusPower))
+		x, y := (float64(i%side)+0.5)/float64(side), (float64(i/side)+0.5)/float64(side)
+		g.focus[i] = float32(math.Pow(math.Sin(math.Pi*x)*math.Sin(math.Pi*y), focusPower))
 	}
 	return g
 }
 
-// shape derives what depends on the marked region's proportions.
+// shape derives what depends on the marked region's proportions. Cells stretch
+// with a long target, so that its window keeps room at both ends.
 func (g *guided) shape() {
-	stretch := math.Exp(min(max(windowAspect*g.given[poseAspect], -0.6), 0.6))
+	stretch := math.Exp(windowAspect * min(max(g.marked[poseAspect], -1), 1))
 	g.extent = geom.Point{X: targetCells * stretch, Y: targetCells / stretch}
 	g.sdf.shape(g.extent)
-	g.zones = newColourZones(g.extent)
+	g.colours.shape(g.extent)
 }
 
 func (g *guided) cellsToFrame(p pose) geom.Affine {
@@ -52,147 +54,141 @@ func (g *guided) cellsToFrame(p pose) geom.Affine {
 }
 
 func (g *guided) start(s scene) {
-	g.given, g.velocity, g.age, g.missing = g.pose, pose{}, 0, 0
+	g.marked, g.trusted, g.velocity, g.age = g.pose, g.pose, pose{}, 0
 	g.shape()
-	s.window.read(s.frame, g.cellsToFrame(g.pose))
-	g.colours.learn(&s.window, g.zones, 1)
-	s.window.describe(&s.spectra, &g.colours)
-	clear(g.sdf.filter[:])
-	g.sdf.average = s.spectra
-	g.sdf.learn(&s.spectra, firstInertia, int(firstRounds))
-	_, peak := g.sdf.locate(&s.spectra)
-	g.usual = firstUsual * peak
+	w := &s.window
+	w.read(s.frame, g.cellsToFrame(g.pose))
+	g.colours.learn(w, 1)
+	w.describe(&g.colours, taper)
+	g.colours.spread, _ = g.colours.measure(w, g.extent, geom.Point{})
+	g.sdf.start(w)
+	g.outlook.advance(w)
+	_, heights := g.sdf.locate(w, identifying)
+	g.judge = newJudge(heights)
 
 	g.watch(s, g.pose)
-	copy(g.anchor, g.normalised(&s.batch, &s.view, []geom.Affine{g.pose.affine()}))
+	copy(g.anchor, g.patch(s))
 	g.space.learn(g.anchor)
 }
 
-// sighting is the filter's best position in one window.
-type sighting struct {
-	pose   pose
-	peak   float64
-	offset float64 // cells from the window's centre
-}
-
-func (g *guided) look(s scene, p pose) sighting {
-	toFrame := g.cellsToFrame(s.allowed.clamp(p))
-	s.window.read(s.frame, toFrame)
-	s.window.describe(&s.spectra, &g.colours)
-	offset, peak := g.sdf.locate(&s.spectra)
-	return sighting{s.allowed.clamp(p.movedTo(toFrame.Apply(offset))), peak, offset.Distance(geom.Point{})}
-}
-
-// settle looks again from the peak if that was far out, where the taper dims it.
-func (g *guided) settle(s scene, seen sighting) sighting {
-	if seen.offset > recentreCells {
-		return g.look(s, seen.pose)
-	}
-	return seen
+// patch returns the normalised patch at the current pose, which the view must be watching.
+func (g *guided) patch(s scene) []float32 {
+	return g.normalised(&s.batch, &s.view, []geom.Affine{g.pose.affine()})
 }
 
 func (g *guided) update(s scene, elapsed float64) {
 	expected := s.allowed.clamp(g.pose.plus(elapsed, g.velocity))
-	seen := g.settle(s, g.look(s, expected))
-	if seen.peak < searchBelow*g.usual || g.state == Lost {
-		seen = g.search(s, expected, seen)
-	}
-	seen = g.fitShape(s, seen)
-	found := g.refine(s, g.belief(seen.pose, elapsed))
+	followed := g.look(s, expected, g.following(), taper)
+	evidence := evidence{continuity: g.outlook.advance(&s.window)}
+	followed = g.settle(s, followed)
+	reshape := g.reshape(s, followed)
 
-	strength := seen.peak / g.usual
-	state := Tracking
-	if strength < lostBelow || g.state == Lost && strength < foundAbove {
-		state = Lost
-	} else if strength < learnAbove {
-		state = Uncertain
+	var seen sighting
+	if seen, evidence.jumped = g.search(s, expected, followed); seen == followed {
+		seen.pose = seen.pose.plus(1, reshape)
 	}
-	g.confidence = min(max(strength, 0), 1)
-	was := g.state
-	g.state = state
-	if g.missing++; state == Tracking {
-		g.missing = 0
+	evidence.cues = seen.cues
+	found := g.pose
+	if g.judge.phase != gone || seen.strength >= foundAbove {
+		found, evidence.fit = g.refine(s, g.belief(seen.pose, elapsed))
 	}
-	if state == Lost {
+
+	wasLost := g.state == Lost
+	g.state, g.confidence = g.judge.weigh(evidence)
+	g.Debug = [8]float64{seen.cues[0], seen.cues[1], seen.cues[2], g.judge.score(seen.cues), evidence.continuity, evidence.fit, g.judge.last, float64(g.judge.phase)}
+	if wasLost || g.state == Lost || evidence.jumped {
 		g.velocity = pose{}
-		return
-	}
-	if was != Lost {
-		for i, keep := range (pose{momentum, momentum, scaleMomentum, turnMomentum}) {
-			g.velocity[i] += velocityRate * (keep*(found[i]-g.pose[i])/elapsed - g.velocity[i])
+	} else {
+		for i, keep := range (pose{momentum, momentum, scaleMomentum, turnMomentum * g.judge.rigidity()}) {
+			g.velocity[i] = (g.velocity[i] + keep*(found[i]-g.pose[i])/elapsed) / 2
 		}
 	}
-	g.pose = found
-	g.usual += usualRate * (seen.peak - g.usual)
-	if state == Tracking {
-		g.learn(s)
+	if g.state != Lost {
+		g.pose = found
+	}
+	if g.judge.phase == held {
+		g.learn(s, seen)
 	}
 }
 
-func (g *guided) fitShape(s scene, seen sighting) sighting {
-	for _, axis := range []struct {
-		i          int
-		step, gain float64
-	}{{poseScale, scaleStep, scaleGain}, {poseAngle, angleStep, angleGain}, {poseAspect, aspectStep, aspectGain}} {
-		if axis.gain == 0 {
-			continue
-		}
-		var d pose
-		d[axis.i] = axis.step
-		a, b := g.look(s, seen.pose.plus(-1, d)), g.look(s, seen.pose.plus(1, d))
-		seen.pose = seen.pose.plus(min(max(axis.gain*(b.peak-a.peak)/(a.peak+b.peak+1e-9), -1), 1), d)
+// reshape returns the step in scale and aspect that the spread of the target's
+// colours asks for. It serves a target that deforms and whose colours stand out.
+func (g *guided) reshape(s scene, seen sighting) pose {
+	trust := min((seen.cues[cueColour]-blobFrom)/0.1, 1) * g.judge.softness()
+	if !(trust > 0.01) {
+		return pose{}
 	}
-	return seen
+	spread, ok := g.colours.measure(&s.window, g.extent, s.window.toFrame.Inverse().Apply(seen.pose.centre()))
+	if !ok {
+		return pose{}
+	}
+	growth := spread.Sub(g.colours.spread).Mul(trust / 2)
+	return pose{poseScale: blobGain * (growth.X + growth.Y), poseAspect: blobAspect * (growth.X - growth.Y)}
 }
 
-// belief returns the prior round a proposal. Aspect and skew are drawn back toward the marked ones.
+// belief returns the prior round a proposal. Aspect, skew and angle are drawn back
+// toward the marked ones, as they would otherwise wander on a target that deforms.
 func (g *guided) belief(proposal pose, elapsed float64) prior {
 	b := prior{proposal, pose{}.plus(math.Sqrt(elapsed), g.config.Noise.pose())}
 	b.sigma[poseX], b.sigma[poseY] = g.config.Noise.X*proposal.side(), g.config.Noise.Y*proposal.side()
-	b.mean[poseAspect] += aspectPull * (g.given[poseAspect] - proposal[poseAspect])
+	b.mean[poseAspect] += aspectPull * (g.marked[poseAspect] - proposal[poseAspect])
 	b.mean[poseSkew] -= skewPull * proposal[poseSkew]
-	b.mean[poseAngle] += anglePull * math.Sin(g.given[poseAngle]-proposal[poseAngle])
+	b.mean[poseAngle] += anglePull * g.judge.softness() * math.Sin(g.marked[poseAngle]-proposal[poseAngle])
+	for i, sigma := range b.sigma {
+		if i >= poseScale && sigma == 0 {
+			b.mean[i] = g.pose[i] // no noise means no change
+		}
+	}
 	return b
 }
 
-func (g *guided) learn(s scene) {
-	g.space.learn(g.normalised(&s.batch, &s.view, []geom.Affine{g.pose.affine()}))
-	if g.age++; g.age%int(learnEvery) != 0 {
+func (g *guided) learn(s scene, seen sighting) {
+	strength, w := g.judge.last, &s.window
+	if strength > trustAbove {
+		g.trusted = g.pose
+	}
+	g.space.learn(g.patch(s))
+	if g.age++; g.age > int(lastingEvery) && g.age%int(learnEvery) != 0 {
 		return
 	}
-	s.window.read(s.frame, g.cellsToFrame(g.pose))
-	g.colours.learn(&s.window, g.zones, colourRate)
-	s.window.describe(&s.spectra, &g.colours)
-	rate := float32(max(averageRate, 1/float64(1+g.age)*earlyRate))
-	kernel.Blend(g.sdf.average[:], 1-rate, g.sdf.average[:], rate, s.spectra[:], 0, len(s.spectra))
-	if averageRounds > 0 {
-		g.sdf.learn(&g.sdf.average, averageInertia, int(averageRounds))
+	toFrame := g.cellsToFrame(g.pose)
+	w.read(s.frame, toFrame)
+	g.colours.learn(w, strength*colourRate)
+	w.describe(&g.colours, taper)
+	g.sdf.learnRecent(w, strength, 1-g.judge.rigidity())
+	if g.age%int(lastingEvery) != 0 || strength < lastingStrength || seen.cues[cueLasting] < lastingAbove {
+		return
 	}
-	if rounds > 0 {
-		g.sdf.learn(&s.spectra, inertia, int(rounds))
-	}
+	lessons := float64(g.age / int(lastingEvery))
+	g.sdf.remember(w, max(lastingRate, 1/(lastingFirst+lessons)))
+	// Steps of the golden angle go evenly round the target.
+	aside := geom.Rotation(2.4 * lessons).Apply(geom.Point{X: asideCells})
+	w.read(s.frame, g.cellsToFrame(g.pose.movedTo(toFrame.Apply(aside))))
+	w.describe(&g.colours, taper)
+	g.sdf.learnLasting(w)
 }
 
 func (g *guided) rescale(s scene, guesses []pose) {
-	g.velocity = pose{}
 	best := math.Inf(-1)
 	for _, guess := range guesses {
-		if seen := g.look(s, guess); seen.peak > best {
-			g.pose, best = guess, seen.peak
+		if seen := g.look(s, guess, identifying, taper); seen.strength > best {
+			g.pose, best = guess, seen.strength
 		}
 	}
+	g.trusted, g.velocity = g.pose, pose{}
 }
 
 func (g *guided) store(a *archive) {
-	a.poses(&g.given)
+	a.poses(&g.marked, &g.trusted)
 	a.floats(g.velocity[:])
-	a.numbers(&g.usual)
-	for _, n := range []*int{&g.age, &g.missing, &g.scanned} {
-		a.count(n, math.MaxInt)
-	}
-	a.planes(g.anchor, g.sdf.filter[:], g.sdf.average[:], g.colours.target[:], g.colours.surround[:])
+	a.count(&g.age, math.MaxInt/2)
+	a.count(&g.scanned, math.MaxInt/2)
+	a.count(&g.guessed, math.MaxInt/2)
+	g.judge.store(a)
+	a.numbers(&g.colours.spread.X, &g.colours.spread.Y)
+	a.planes(g.anchor, g.outlook[:], g.colours.target[:], g.colours.surround[:], g.colours.likelihood[:],
+		g.sdf.recent[:], g.sdf.lasting[:], g.sdf.average[:], g.sdf.mask[:], g.sdf.kept[:])
 	if a.reading && a.err == nil {
 		g.shape()
-		g.colours.derive()
 	}
 }

@@ -80,8 +80,10 @@ func newTracker(config Config) (*Tracker, error) {
 	}
 	t := &Tracker{core: core{config: config, space: space}}
 	t.source.Seed(config.Seed, 0x9e3779b97f4a7c15)
-	t.rng, t.method = rand.New(&t.source), paper{&t.core}
-	if config.Preset == PresetDefault {
+	t.rng = rand.New(&t.source)
+	if config.Preset == PresetPaper {
+		t.method = newPaper(&t.core)
+	} else {
 		t.method = newGuided(&t.core)
 	}
 	return t, nil

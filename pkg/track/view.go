@@ -40,9 +40,9 @@ func (v *view) reach(f *frame.Frame) image.Rectangle {
 
 // load takes in a plane, blurred to a standard deviation of sigma frame pixels.
 func (v *view) load(plane frame.Plane, sigma float64) {
-	// A level's pixels are box means, which already have a variance of 1/12.
+	// A level's box means already blur by a variance of 1/12, and bilinear sampling adds 1/6.
 	sigma = math.Ldexp(sigma, -v.level)
-	v.crop.Load(v.rect, plane.Pix, plane.Stride, plane.Rect, sigma*sigma-1.0/12)
+	v.crop.Load(v.rect, plane.Pix, plane.Stride, plane.Rect, sigma*sigma-1.0/4)
 }
 
 // sample fills width×height values; grid takes their indices to the frame.

@@ -8,53 +8,46 @@ import (
 	"github.com/eigentrack/eigentrack/pkg/internal/kernel"
 )
 
-// The search window is a square of cells, with the target on cell (side/2, side/2).
+// A window's channels are orientations, tones and colour names, in that order.
+// They go in pairs, as complex planes.
 const (
-	windowSide = 32
-	cells      = windowSide * windowSide
-	directions = 6
-	// Channels go in pairs, as complex planes: signed and unsigned orientations,
-	// brightness with target colour, and the two colour differences.
+	directions          = 6
 	orientationChannels = 3 * directions
-	planes              = orientationChannels/2 + 2
-	// Colour is sampled at twice the cells' resolution.
-	colourSide    = 2 * windowSide
-	colourSamples = colourSide * colourSide
+	planes              = (orientationChannels + toneChannels + nameChannels) / 2
+	// Tones are sampled at twice the cells' resolution.
+	toneSide    = 2 * windowSide
+	toneSamples = toneSide * toneSide
 )
 
-// spectra holds one complex plane for each pair of channels.
+const (
+	toneBrightness = iota
+	toneLikelihood // that a colour is the target's
+	toneBlue
+	toneRed
+	toneChannels
+)
+
 type spectra [planes * 2 * cells]float32
 
 // window computes the features of the area round a pose.
 type window struct {
-	view         view
-	orientations *kernel.Orientations
-	pixels       [(kernel.CellPixels*windowSide + 2) * kernel.CellPixels * windowSide]float32
+	spectra      spectra
 	channels     spectra
-	y, cb, cr    [colourSamples]float32
-	bins         [colourSamples]float32 // each sample's place in a colour histogram
-	likelihood   [colourSamples]float32
-	halves       [2][colourSamples / 2]float32
-}
-
-// taper fades the window out toward its edges, which the DFT joins.
-var taper = cellMap(func(x, y float64) float64 {
-	return math.Pow(math.Cos(math.Pi*x/windowSide)*math.Cos(math.Pi*y/windowSide), taperPower)
-})
-
-// cellMap returns a function of the offset from the target, on every cell.
-func cellMap(f func(x, y float64) float64) []float32 {
-	values := make([]float32, cells)
-	for i := range values {
-		values[i] = float32(f(float64(i%windowSide-windowSide/2), float64(i/windowSide-windowSide/2)))
-	}
-	return values
+	pixels       [(kernel.CellPixels*windowSide + 2) * kernel.CellPixels * windowSide]float32
+	samples      [toneChannels][toneSamples]float32
+	bins         [toneSamples]float32 // each sample's place in a colour histogram
+	tones        [toneChannels][cells]float32
+	planes       [4]plane // scratch
+	view         view
+	toFrame      geom.Affine
+	orientations *kernel.Orientations
 }
 
 // read samples the frame; toFrame takes offsets from the target, in cells, to it.
 func (w *window) read(f *frame.Frame, toFrame geom.Affine) {
 	const pixel, half = 1.0 / kernel.CellPixels, windowSide / 2
 	v := &w.view
+	w.toFrame = toFrame
 	v.aim(toFrame.Mul(geom.Scaling(windowSide+1, windowSide+1)).Quad(), pixel*math.Sqrt(toFrame.Det())/windowOversampling)
 	reach := v.reach(f)
 	v.load(f.Luma(v.level, reach), 0)
@@ -64,62 +57,67 @@ func (w *window) read(f *frame.Frame, toFrame geom.Affine) {
 	}
 
 	grid := toFrame.Mul(geom.Affine{A: 0.5, TX: -0.25 - half, D: 0.5, TY: -0.25 - half})
-	v.sample(w.y[:], colourSide, colourSide, colourSide, grid)
+	y, cb, cr := w.samples[toneBrightness][:], w.samples[toneBlue][:], w.samples[toneRed][:]
+	v.sample(y, toneSide, toneSide, toneSide, grid)
 	if f.Colour() {
-		cb, cr := f.Chroma(v.level, reach)
-		w.readChroma(w.cb[:], cb, grid)
-		w.readChroma(w.cr[:], cr, grid)
+		blue, red := f.Chroma(v.level, reach)
+		w.readChroma(cb, blue, grid)
+		w.readChroma(cr, red, grid)
 	} else {
-		clear(w.cb[:])
-		clear(w.cr[:])
+		clear(cb)
+		clear(cr)
 	}
-	kernel.ColourBins(w.bins[:], w.y[:], w.cb[:], w.cr[:], colourSamples)
+	kernel.ColourBins(w.bins[:], y, cb, cr, toneSamples)
 }
 
 func (w *window) readChroma(dst []float32, plane frame.Plane, grid geom.Affine) {
 	w.view.load(plane, 0)
-	w.view.sample(dst, colourSide, colourSide, colourSide, grid)
-	kernel.Blend(dst, 1, dst, 0, dst, -128, colourSamples)
+	w.view.sample(dst, toneSide, toneSide, toneSide, grid)
+	kernel.Blend(dst, 1, dst, 0, dst, -128, toneSamples)
 }
 
-// describe writes the spectra of the channels of what was read.
-func (w *window) describe(dst *spectra, colours *palette) {
+// describe turns what was read into channels, fades them, and sets their spectra.
+func (w *window) describe(colours *palette, fade []float32) {
 	if w.orientations == nil {
 		w.orientations = kernel.NewOrientations(directions, gradientNoise, orientationLimit)
 	}
 	w.orientations.Compute(w.channels[:], w.pixels[:], windowSide)
-	kernel.Lookup(w.likelihood[:], colours.likelihood[:], w.bins[:], colourSamples)
-	for i, source := range []struct {
-		samples      []float32
-		knee, weight float64
-	}{
-		{w.y[:], brightnessKnee, brightnessWeight}, {w.likelihood[:], 1, likelihoodWeight},
-		{w.cb[:], chromaKnee, chromaWeight}, {w.cr[:], chromaKnee, chromaWeight},
+	channel := func(i int) []float32 { return w.channels[(orientationChannels+i)*cells:][:cells] }
+
+	kernel.Lookup(w.samples[toneLikelihood][:], colours.likelihood[:], w.bins[:], toneSamples)
+	for i, tone := range [toneChannels]struct{ knee, weight float64 }{
+		{brightnessKnee, brightnessWeight}, {1, likelihoodWeight}, {chromaKnee, chromaWeight}, {chromaKnee, chromaWeight},
 	} {
-		channel := w.channels[(orientationChannels+i)*cells:][:cells]
-		w.halve(channel, source.samples)
-		mean, _ := kernel.Moments(channel)
-		kernel.Blend(channel, 1, channel, 0, channel, -mean, cells)
-		kernel.Saturate(channel, channel, float32(source.knee), cells)
-		kernel.Blend(channel, float32(source.weight), channel, 0, channel, 0, cells)
+		w.halve(w.tones[i][:], w.samples[i][:])
+		lessMean(channel(i), w.tones[i][:])
+		kernel.Saturate(channel(i), channel(i), float32(tone.knee), float32(tone.weight), cells)
 	}
-	kernel.Multiply(w.channels[:], w.channels[:], taper, 2*planes, cells)
-	for p := 0; p < len(dst); p += 2 * cells {
-		kernel.FFT(dst[p:], w.channels[p:], windowSide)
+
+	bins := w.planes[0][:]
+	kernel.ColourBins(bins, w.tones[toneBrightness][:], w.tones[toneBlue][:], w.tones[toneRed][:], cells)
+	names := colourNames()
+	for i := range names {
+		kernel.Lookup(channel(toneChannels+i), names[i][:], bins, cells)
+		lessMean(channel(toneChannels+i), channel(toneChannels+i))
+	}
+
+	for p := 0; p < len(w.spectra); p += 2 * cells {
+		kernel.Multiply(w.channels[p:], w.channels[p:], fade, 2, cells)
+		kernel.FFT(w.spectra[p:], w.channels[p:], windowSide)
 	}
 }
 
-// halve sets each cell to the mean of its four colour samples. Rows are summed,
-// and columns too once a transposition has made them rows.
+func lessMean(dst, src []float32) {
+	mean, _ := kernel.Moments(src)
+	kernel.Blend(dst, 1, src, 0, src, -mean, len(src))
+}
+
+// halve sets each cell to the mean of its four samples. Rows are paired, and
+// columns too once a transposition has made them rows.
 func (w *window) halve(dst, samples []float32) {
-	a, b := w.halves[0][:], w.halves[1][:]
-	sumRows := func(src []float32, width int) {
-		for row := range windowSide {
-			kernel.Blend(a[row*width:], 0.5, src[2*row*width:], 0.5, src[(2*row+1)*width:], 0, width)
-		}
-	}
-	sumRows(samples, colourSide)
-	kernel.Transpose(b, windowSide, a, colourSide, windowSide, colourSide/4)
-	sumRows(b, windowSide)
+	a, b := w.planes[0][:], w.planes[1][:]
+	kernel.HalveRows(a, samples, windowSide, toneSide)
+	kernel.Transpose(b, windowSide, a, toneSide, windowSide, toneSide/4)
+	kernel.HalveRows(a, b, windowSide, windowSide)
 	kernel.Transpose(dst, windowSide, a, windowSide, windowSide, windowSide/4)
 }

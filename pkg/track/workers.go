@@ -18,12 +18,11 @@ var (
 )
 
 type workspace struct {
-	view    view
-	batch   batch
-	window  window
-	errors  []float32
-	near    limits
-	spectra spectra
+	window     window
+	view       view
+	batch      batch
+	linearised []float32
+	near       limits // of the poses that view covers
 }
 
 // score has cost fill in costs for maps, a batch at a time, on up to the given

@@ -6,13 +6,20 @@ func Dots(dst, a, b []float32, n int) {
 	aRows, bRows, whole := len(a)/n, len(b)/n, n&^15
 	// A block that overhangs the last row repeats it.
 	row := func(m []float32, i int) []float32 { return m[min(i*n, len(m)-n):][:n] }
-	var block [8]float32
+	height := 2
+	if active == AVX512 && aRows > 2 {
+		height = 4 // only there do 16 sums fit in registers
+	}
+	var block [16]float32
 	for j := 0; j < bRows; j += 4 {
-		for i := 0; i < aRows; i += 2 {
-			if whole > 0 {
-				dotBlock(block[:], row(a, i), row(a, i+1), row(b, j), row(b, j+1), row(b, j+2), row(b, j+3), whole)
+		b0, b1, b2, b3 := row(b, j), row(b, j+1), row(b, j+2), row(b, j+3)
+		for i := 0; i < aRows; i += height {
+			if whole > 0 && height == 4 {
+				dotBlock4(block[:], row(a, i), row(a, i+1), row(a, i+2), row(a, i+3), b0, b1, b2, b3, whole)
+			} else if whole > 0 {
+				dotBlock2(block[:], row(a, i), row(a, i+1), b0, b1, b2, b3, whole)
 			}
-			for di := range min(2, aRows-i) {
+			for di := range min(height, aRows-i) {
 				for dj := range min(4, bRows-j) {
 					sum := block[4*di+dj]
 					for x := whole; x < n; x++ {

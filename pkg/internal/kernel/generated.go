@@ -2,18 +2,33 @@
 
 package kernel
 
-// dotBlock sets dst[4i+j] to ai·bj.
-func dotBlock(dst []float32, a0 []float32, a1 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int) {
+// dotBlock2 sets dst[4i+j] to ai·bj.
+func dotBlock2(dst []float32, a0 []float32, a1 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int) {
 	if !(isCount(n, 16) && len(dst) >= 8 && len(a0) >= n && len(a1) >= n && len(b0) >= n && len(b1) >= n && len(b2) >= n && len(b3) >= n) {
-		panic("kernel: dotBlock is out of bounds")
+		panic("kernel: dotBlock2 is out of bounds")
 	}
 	switch active {
 	case AVX512:
-		dotBlockAVX512(dst, a0, a1, b0, b1, b2, b3, n)
+		dotBlock2AVX512(dst, a0, a1, b0, b1, b2, b3, n)
 	case AVX2:
-		dotBlockAVX2(dst, a0, a1, b0, b1, b2, b3, n)
+		dotBlock2AVX2(dst, a0, a1, b0, b1, b2, b3, n)
 	default:
-		dotBlockGo(dst, a0, a1, b0, b1, b2, b3, n)
+		dotBlock2Go(dst, a0, a1, b0, b1, b2, b3, n)
+	}
+}
+
+// dotBlock4 sets dst[4i+j] to ai·bj.
+func dotBlock4(dst []float32, a0 []float32, a1 []float32, a2 []float32, a3 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int) {
+	if !(isCount(n, 16) && len(dst) >= 16 && len(a0) >= n && len(a1) >= n && len(a2) >= n && len(a3) >= n && len(b0) >= n && len(b1) >= n && len(b2) >= n && len(b3) >= n) {
+		panic("kernel: dotBlock4 is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		dotBlock4AVX512(dst, a0, a1, a2, a3, b0, b1, b2, b3, n)
+	case AVX2:
+		dotBlock4AVX2(dst, a0, a1, a2, a3, b0, b1, b2, b3, n)
+	default:
+		dotBlock4Go(dst, a0, a1, a2, a3, b0, b1, b2, b3, n)
 	}
 }
 
@@ -105,6 +120,22 @@ func CrossSpectrum(dst []float32, a []float32, b []float32, planes int, n int) {
 		crossSpectrumAVX2(dst, a, b, planes, n)
 	default:
 		crossSpectrumGo(dst, a, b, planes, n)
+	}
+}
+
+// mirroredSums sets dst to Σ w·(|Z(k)|² + |Z(k′)|²) and Σ w·Re Z(k)Z(k′) over i below n, where
+// k = first+i and k′ = mirror−i index a complex plane of size elements, and w = weight[i].
+func mirroredSums(dst []float32, z []float32, weight []float32, size int, first int, mirror int, n int) {
+	if !(isCount(size, 1) && isCount(first, 1) && isCount(mirror, 1) && isCount(n, 16) && first+n <= size && n <= mirror+1 && mirror < size && len(dst) >= 2 && len(z) >= 2*size && len(weight) >= n) {
+		panic("kernel: mirroredSums is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		mirroredSumsAVX512(dst, z, weight, size, first, mirror, n)
+	case AVX2:
+		mirroredSumsAVX2(dst, z, weight, size, first, mirror, n)
+	default:
+		mirroredSumsGo(dst, z, weight, size, first, mirror, n)
 	}
 }
 
@@ -632,18 +663,33 @@ func normaliseBins(bins []float32, unsigned []float32, norm []float32, direction
 	}
 }
 
-// Saturate sets dst to v/√(v² + knee²), which is v/knee near 0 and tends to ±1.
-func Saturate(dst []float32, v []float32, knee float32, n int) {
+// HalveRows sets each of the rows of dst to the mean of two rows of src.
+func HalveRows(dst []float32, src []float32, rows int, n int) {
+	if !(isCount(rows, 1) && isCount(n, 16) && len(dst) >= rows*n && len(src) >= 2*rows*n) {
+		panic("kernel: HalveRows is out of bounds")
+	}
+	switch active {
+	case AVX512:
+		halveRowsAVX512(dst, src, rows, n)
+	case AVX2:
+		halveRowsAVX2(dst, src, rows, n)
+	default:
+		halveRowsGo(dst, src, rows, n)
+	}
+}
+
+// Saturate sets dst to limit·v/√(v² + knee²), which is linear near 0 and tends to ±limit.
+func Saturate(dst []float32, v []float32, knee float32, limit float32, n int) {
 	if !(isCount(n, 16) && len(dst) >= n && len(v) >= n) {
 		panic("kernel: Saturate is out of bounds")
 	}
 	switch active {
 	case AVX512:
-		saturateAVX512(dst, v, knee, n)
+		saturateAVX512(dst, v, knee, limit, n)
 	case AVX2:
-		saturateAVX2(dst, v, knee, n)
+		saturateAVX2(dst, v, knee, limit, n)
 	default:
-		saturateGo(dst, v, knee, n)
+		saturateGo(dst, v, knee, limit, n)
 	}
 }
 

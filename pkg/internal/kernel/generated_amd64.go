@@ -5,10 +5,16 @@
 package kernel
 
 //go:noescape
-func dotBlockAVX512(dst []float32, a0 []float32, a1 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int)
+func dotBlock2AVX512(dst []float32, a0 []float32, a1 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int)
 
 //go:noescape
-func dotBlockAVX2(dst []float32, a0 []float32, a1 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int)
+func dotBlock2AVX2(dst []float32, a0 []float32, a1 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int)
+
+//go:noescape
+func dotBlock4AVX512(dst []float32, a0 []float32, a1 []float32, a2 []float32, a3 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int)
+
+//go:noescape
+func dotBlock4AVX2(dst []float32, a0 []float32, a1 []float32, a2 []float32, a3 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int)
 
 //go:noescape
 func combine1AVX512(dst []float32, weights []float32, src []float32, count int, stride int, n int)
@@ -45,6 +51,12 @@ func crossSpectrumAVX512(dst []float32, a []float32, b []float32, planes int, n 
 
 //go:noescape
 func crossSpectrumAVX2(dst []float32, a []float32, b []float32, planes int, n int)
+
+//go:noescape
+func mirroredSumsAVX512(dst []float32, z []float32, weight []float32, size int, first int, mirror int, n int)
+
+//go:noescape
+func mirroredSumsAVX2(dst []float32, z []float32, weight []float32, size int, first int, mirror int, n int)
 
 //go:noescape
 func addProductsAVX512(dst []float32, a []float32, factor []float32, planes int, n int)
@@ -251,10 +263,16 @@ func normaliseBinsAVX512(bins []float32, unsigned []float32, norm []float32, dir
 func normaliseBinsAVX2(bins []float32, unsigned []float32, norm []float32, directions int, n int, limit float32)
 
 //go:noescape
-func saturateAVX512(dst []float32, v []float32, knee float32, n int)
+func halveRowsAVX512(dst []float32, src []float32, rows int, n int)
 
 //go:noescape
-func saturateAVX2(dst []float32, v []float32, knee float32, n int)
+func halveRowsAVX2(dst []float32, src []float32, rows int, n int)
+
+//go:noescape
+func saturateAVX512(dst []float32, v []float32, knee float32, limit float32, n int)
+
+//go:noescape
+func saturateAVX2(dst []float32, v []float32, knee float32, limit float32, n int)
 
 //go:noescape
 func fftColumns16AVX512(re []float32, im []float32, stride int, width int)

@@ -4,12 +4,20 @@
 
 package kernel
 
-func dotBlockAVX512(dst []float32, a0 []float32, a1 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int) {
-	dotBlockGo(dst, a0, a1, b0, b1, b2, b3, n)
+func dotBlock2AVX512(dst []float32, a0 []float32, a1 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int) {
+	dotBlock2Go(dst, a0, a1, b0, b1, b2, b3, n)
 }
 
-func dotBlockAVX2(dst []float32, a0 []float32, a1 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int) {
-	dotBlockGo(dst, a0, a1, b0, b1, b2, b3, n)
+func dotBlock2AVX2(dst []float32, a0 []float32, a1 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int) {
+	dotBlock2Go(dst, a0, a1, b0, b1, b2, b3, n)
+}
+
+func dotBlock4AVX512(dst []float32, a0 []float32, a1 []float32, a2 []float32, a3 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int) {
+	dotBlock4Go(dst, a0, a1, a2, a3, b0, b1, b2, b3, n)
+}
+
+func dotBlock4AVX2(dst []float32, a0 []float32, a1 []float32, a2 []float32, a3 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int) {
+	dotBlock4Go(dst, a0, a1, a2, a3, b0, b1, b2, b3, n)
 }
 
 func combine1AVX512(dst []float32, weights []float32, src []float32, count int, stride int, n int) {
@@ -56,6 +64,14 @@ func crossSpectrumAVX512(dst []float32, a []float32, b []float32, planes int, n 
 
 func crossSpectrumAVX2(dst []float32, a []float32, b []float32, planes int, n int) {
 	crossSpectrumGo(dst, a, b, planes, n)
+}
+
+func mirroredSumsAVX512(dst []float32, z []float32, weight []float32, size int, first int, mirror int, n int) {
+	mirroredSumsGo(dst, z, weight, size, first, mirror, n)
+}
+
+func mirroredSumsAVX2(dst []float32, z []float32, weight []float32, size int, first int, mirror int, n int) {
+	mirroredSumsGo(dst, z, weight, size, first, mirror, n)
 }
 
 func addProductsAVX512(dst []float32, a []float32, factor []float32, planes int, n int) {
@@ -294,9 +310,17 @@ func normaliseBinsAVX2(bins []float32, unsigned []float32, norm []float32, direc
 	normaliseBinsGo(bins, unsigned, norm, directions, n, limit)
 }
 
-func saturateAVX512(dst []float32, v []float32, knee float32, n int) { saturateGo(dst, v, knee, n) }
+func halveRowsAVX512(dst []float32, src []float32, rows int, n int) { halveRowsGo(dst, src, rows, n) }
 
-func saturateAVX2(dst []float32, v []float32, knee float32, n int) { saturateGo(dst, v, knee, n) }
+func halveRowsAVX2(dst []float32, src []float32, rows int, n int) { halveRowsGo(dst, src, rows, n) }
+
+func saturateAVX512(dst []float32, v []float32, knee float32, limit float32, n int) {
+	saturateGo(dst, v, knee, limit, n)
+}
+
+func saturateAVX2(dst []float32, v []float32, knee float32, limit float32, n int) {
+	saturateGo(dst, v, knee, limit, n)
+}
 
 func fftColumns16AVX512(re []float32, im []float32, stride int, width int) {
 	fftColumns16Go(re, im, stride, width)

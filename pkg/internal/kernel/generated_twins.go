@@ -6,7 +6,7 @@ import "unsafe"
 
 //go:norace
 //go:nocheckptr
-func dotBlockGo(dst []float32, a0 []float32, a1 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int) {
+func dotBlock2Go(dst []float32, a0 []float32, a1 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int) {
 	v1 := unsafe.Pointer(&dst[0])
 	v2 := unsafe.Pointer(&a0[0])
 	v3 := unsafe.Pointer(&a1[0])
@@ -55,6 +55,95 @@ func dotBlockGo(dst []float32, a0 []float32, a1 []float32, b0 []float32, b1 []fl
 	*(*float32)(unsafe.Add(v1, 20)) = v20
 	*(*float32)(unsafe.Add(v1, 24)) = v22
 	*(*float32)(unsafe.Add(v1, 28)) = v24
+}
+
+//go:norace
+//go:nocheckptr
+func dotBlock4Go(dst []float32, a0 []float32, a1 []float32, a2 []float32, a3 []float32, b0 []float32, b1 []float32, b2 []float32, b3 []float32, n int) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&a0[0])
+	v3 := unsafe.Pointer(&a1[0])
+	v4 := unsafe.Pointer(&a2[0])
+	v5 := unsafe.Pointer(&a3[0])
+	v6 := unsafe.Pointer(&b0[0])
+	v7 := unsafe.Pointer(&b1[0])
+	v8 := unsafe.Pointer(&b2[0])
+	v9 := unsafe.Pointer(&b3[0])
+	v10 := n
+	v11 := float32(0)
+	v12 := v11
+	v13 := float32(0)
+	v14 := v13
+	v15 := float32(0)
+	v16 := v15
+	v17 := float32(0)
+	v18 := v17
+	v19 := float32(0)
+	v20 := v19
+	v21 := float32(0)
+	v22 := v21
+	v23 := float32(0)
+	v24 := v23
+	v25 := float32(0)
+	v26 := v25
+	v27 := float32(0)
+	v28 := v27
+	v29 := float32(0)
+	v30 := v29
+	v31 := float32(0)
+	v32 := v31
+	v33 := float32(0)
+	v34 := v33
+	v35 := float32(0)
+	v36 := v35
+	v37 := float32(0)
+	v38 := v37
+	v39 := float32(0)
+	v40 := v39
+	v41 := float32(0)
+	v42 := v41
+	for v43 := 0; v43 < v10; v43 += 1 {
+		v44 := *(*float32)(unsafe.Add(v2, 4*v43))
+		v45 := *(*float32)(unsafe.Add(v3, 4*v43))
+		v46 := *(*float32)(unsafe.Add(v4, 4*v43))
+		v47 := *(*float32)(unsafe.Add(v5, 4*v43))
+		v48 := *(*float32)(unsafe.Add(v6, 4*v43))
+		v12 += v44 * v48
+		v20 += v45 * v48
+		v28 += v46 * v48
+		v36 += v47 * v48
+		v49 := *(*float32)(unsafe.Add(v7, 4*v43))
+		v14 += v44 * v49
+		v22 += v45 * v49
+		v30 += v46 * v49
+		v38 += v47 * v49
+		v50 := *(*float32)(unsafe.Add(v8, 4*v43))
+		v16 += v44 * v50
+		v24 += v45 * v50
+		v32 += v46 * v50
+		v40 += v47 * v50
+		v51 := *(*float32)(unsafe.Add(v9, 4*v43))
+		v18 += v44 * v51
+		v26 += v45 * v51
+		v34 += v46 * v51
+		v42 += v47 * v51
+	}
+	*(*float32)(v1) = v12
+	*(*float32)(unsafe.Add(v1, 4)) = v14
+	*(*float32)(unsafe.Add(v1, 8)) = v16
+	*(*float32)(unsafe.Add(v1, 12)) = v18
+	*(*float32)(unsafe.Add(v1, 16)) = v20
+	*(*float32)(unsafe.Add(v1, 20)) = v22
+	*(*float32)(unsafe.Add(v1, 24)) = v24
+	*(*float32)(unsafe.Add(v1, 28)) = v26
+	*(*float32)(unsafe.Add(v1, 32)) = v28
+	*(*float32)(unsafe.Add(v1, 36)) = v30
+	*(*float32)(unsafe.Add(v1, 40)) = v32
+	*(*float32)(unsafe.Add(v1, 44)) = v34
+	*(*float32)(unsafe.Add(v1, 48)) = v36
+	*(*float32)(unsafe.Add(v1, 52)) = v38
+	*(*float32)(unsafe.Add(v1, 56)) = v40
+	*(*float32)(unsafe.Add(v1, 60)) = v42
 }
 
 //go:norace
@@ -279,6 +368,47 @@ func crossSpectrumGo(dst []float32, a []float32, b []float32, planes int, n int)
 		*(*float32)(unsafe.Add(v43, 4)) = v10
 		*(*float32)(unsafe.Add(v43, 4*v5+4)) = v14
 	}
+}
+
+//go:norace
+//go:nocheckptr
+func mirroredSumsGo(dst []float32, z []float32, weight []float32, size int, first int, mirror int, n int) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&z[0])
+	v3 := unsafe.Pointer(&weight[0])
+	v4 := size
+	v5 := first
+	v6 := mirror
+	v7 := n
+	v8 := float32(0)
+	v9 := v8
+	v10 := float32(0)
+	v11 := v10
+	v12 := unsafe.Add(v2, 4*v5)
+	v13 := unsafe.Add(v2, 4*v6)
+	for v14 := 0; v14 < v7; v14 += 1 {
+		v15 := unsafe.Add(v12, 4*v14)
+		v16 := *(*float32)(v15)
+		v17 := *(*float32)(unsafe.Add(v15, 4*v4))
+		v18 := v14 * -1
+		v19 := unsafe.Add(v13, 4*v18)
+		v20 := *(*float32)(v19)
+		v21 := v20
+		v22 := *(*float32)(unsafe.Add(v19, 4*v4))
+		v23 := v22
+		v24 := *(*float32)(unsafe.Add(v3, 4*v14))
+		v25 := v17 * v17
+		v26 := v25 + v16*v16
+		v27 := v23 * v23
+		v28 := v27 + v21*v21
+		v29 := v26 + v28
+		v9 += v24 * v29
+		v30 := v16 * v21
+		v31 := v30 - v17*v23
+		v11 += v24 * v31
+	}
+	*(*float32)(v1) = v9
+	*(*float32)(unsafe.Add(v1, 4)) = v11
 }
 
 //go:norace
@@ -2291,18 +2421,44 @@ func normaliseBinsGo(bins []float32, unsigned []float32, norm []float32, directi
 
 //go:norace
 //go:nocheckptr
-func saturateGo(dst []float32, v []float32, knee float32, n int) {
+func halveRowsGo(dst []float32, src []float32, rows int, n int) {
+	v1 := unsafe.Pointer(&dst[0])
+	v2 := unsafe.Pointer(&src[0])
+	v3 := rows
+	v4 := n
+	for v5 := 0; v5 < v3; v5 += 1 {
+		v6 := v5 * v4
+		v7 := unsafe.Add(v1, 4*v6)
+		v8 := v6 * 2
+		v9 := unsafe.Add(v2, 4*v8)
+		v10 := unsafe.Add(v9, 4*v4)
+		for v11 := 0; v11 < v4; v11 += 1 {
+			v12 := *(*float32)(unsafe.Add(v9, 4*v11))
+			v13 := *(*float32)(unsafe.Add(v10, 4*v11))
+			v14 := v12 + v13
+			v15 := float32(0.5)
+			v16 := v14 * v15
+			*(*float32)(unsafe.Add(v7, 4*v11)) = v16
+		}
+	}
+}
+
+//go:norace
+//go:nocheckptr
+func saturateGo(dst []float32, v []float32, knee float32, limit float32, n int) {
 	v1 := unsafe.Pointer(&dst[0])
 	v2 := unsafe.Pointer(&v[0])
 	v3 := knee
-	v4 := n
-	v5 := v3 * v3
-	for v6 := 0; v6 < v4; v6 += 1 {
-		v7 := *(*float32)(unsafe.Add(v2, 4*v6))
-		v8 := v5 + v7*v7
-		v9 := sqrt(v8)
-		v10 := v7 / v9
-		*(*float32)(unsafe.Add(v1, 4*v6)) = v10
+	v4 := limit
+	v5 := n
+	v6 := v3 * v3
+	for v7 := 0; v7 < v5; v7 += 1 {
+		v8 := *(*float32)(unsafe.Add(v2, 4*v7))
+		v9 := v8 * v4
+		v10 := v6 + v8*v8
+		v11 := sqrt(v10)
+		v12 := v9 / v11
+		*(*float32)(unsafe.Add(v1, 4*v7)) = v12
 	}
 }
 

@@ -121,6 +121,29 @@ func TestSpectrumKernels(t *testing.T) {
 	})
 }
 
+func TestPairEnergyIsEachPatchsWeightedPower(t *testing.T) {
+	onEveryPath(t, func(t *testing.T, rng *rand.Rand) {
+		for _, side := range Sides {
+			n := side * side
+			pair, weight, spectrum := noise(rng, 2*n), noise(rng, n), make([]float32, 2*n)
+			for k := range weight {
+				weight[k] = weight[Opposite(k, side)]
+			}
+			FFT(spectrum, slices.Clone(pair), side)
+			a, b := NewPairEnergy(weight, side).Of(spectrum)
+			expect(t, "energy", []float32{a, b}, 1e-6*float64(n*n), func(i int) (sum float64) {
+				alone := make([]float32, 2*n)
+				copy(alone, pair[i*n:][:n])
+				FFT(spectrum, alone, side)
+				for k, part := range spectrum {
+					sum += float64(weight[k%n] * part * part)
+				}
+				return sum
+			})
+		}
+	})
+}
+
 func TestWarpIsBilinearOnTheBlurredPicture(t *testing.T) {
 	onEveryPath(t, func(t *testing.T, rng *rand.Rand) {
 		picture := image.NewGray(image.Rect(5, 3, 45, 40))

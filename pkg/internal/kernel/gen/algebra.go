@@ -11,25 +11,33 @@ func (k *Kernel) zeros(n int) []Vec {
 }
 
 func init() {
-	define("dotBlock", "sets dst[4i+j] to ai·bj.", func(k *Kernel) {
-		dst := k.Floats("dst", "8")
-		var rows []Ptr
-		for _, name := range []string{"a0", "a1", "b0", "b1", "b2", "b3"} {
-			rows = append(rows, k.Floats(name, "n"))
-		}
-		n, sums := k.Count("n", 16), k.zeros(8)
-		k.Across(n, func(x Int) {
-			a0, a1 := k.Load(k.Index(rows[0], x)), k.Load(k.Index(rows[1], x))
-			for j, row := range rows[2:] {
-				b := k.Load(k.Index(row, x))
-				k.Accumulate(sums[j], a0, b)
-				k.Accumulate(sums[4+j], a1, b)
+	for _, height := range []int{2, 4} {
+		define(fmt.Sprint("dotBlock", height), "sets dst[4i+j] to ai·bj.", func(k *Kernel) {
+			dst := k.Floats("dst", fmt.Sprint(4*height))
+			declare := func(name string, count int) (rows []Ptr) {
+				for i := range count {
+					rows = append(rows, k.Floats(fmt.Sprint(name, i), "n"))
+				}
+				return rows
+			}
+			aRows, bRows, n, sums := declare("a", height), declare("b", 4), k.Count("n", 16), k.zeros(4*height)
+			k.Across(n, func(x Int) {
+				var a []Vec
+				for _, row := range aRows {
+					a = append(a, k.Load(k.Index(row, x)))
+				}
+				for j, row := range bRows {
+					b := k.Load(k.Index(row, x))
+					for i, a := range a {
+						k.Accumulate(sums[4*i+j], a, b)
+					}
+				}
+			})
+			for i, sum := range sums {
+				k.StoreSum(dst.At(i), sum)
 			}
 		})
-		for i, sum := range sums {
-			k.StoreSum(dst.At(i), sum)
-		}
-	})
+	}
 
 	for _, outputs := range []int{1, 4} {
 		define(fmt.Sprint("combine", outputs), "sets row i of dst to Σⱼ weights[i·count+j]·(row j of src), over n columns.", func(k *Kernel) {
@@ -113,6 +121,21 @@ func init() {
 				k.storeComplex(k.Fix(k.Index(dst, x)).Vector(i), n, Complex{sums[i], sums[2+i]})
 			}
 		})
+	})
+
+	define("mirroredSums", "sets dst to Σ w·(|Z(k)|² + |Z(k′)|²) and Σ w·Re Z(k)Z(k′) over i below n, where\nk = first+i and k′ = mirror−i index a complex plane of size elements, and w = weight[i].", func(k *Kernel) {
+		dst, z, weight := k.Floats("dst", "2"), k.Floats("z", "2*size"), k.Floats("weight", "n")
+		size, first, mirror, n := k.Count("size", 1), k.Count("first", 1), k.Count("mirror", 1), k.Count("n", 16)
+		k.Require("first+n <= size && n <= mirror+1 && mirror < size")
+		sums, ahead, behind := k.zeros(2), k.Fix(k.Index(z, first)), k.Fix(k.Index(z, mirror))
+		k.Across(n, func(x Int) {
+			a, back := k.loadComplex(k.Fix(k.Index(ahead, x)), size), k.Fix(k.Index(behind, k.Times(x, -1)))
+			b, w := Complex{k.LoadBackward(back), k.LoadBackward(k.Index(back, size))}, k.Load(k.Index(weight, x))
+			k.Accumulate(sums[0], w, k.Add(k.MulAdd(a.re, a.re, k.Mul(a.im, a.im)), k.MulAdd(b.re, b.re, k.Mul(b.im, b.im))))
+			k.Accumulate(sums[1], w, k.MulSub(a.im, b.im, k.Mul(a.re, b.re)))
+		})
+		k.StoreSum(dst, sums[0])
+		k.StoreSum(dst.At(1), sums[1])
 	})
 
 	define("AddProducts", "adds aₚ·factor to each complex plane p of dst.", func(k *Kernel) {

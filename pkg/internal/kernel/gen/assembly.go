@@ -146,6 +146,10 @@ func (a assembler) source(in instruction) bool {
 		build.VPMOVZXBD(a.memory(in.ptrs[0]), a.result(v))
 	case "broadcast":
 		build.VBROADCASTSS(a.memory(in.ptrs[0]), a.result(v))
+	case "reverse":
+		order := a.target.vector(a.scratch())
+		build.VMOVUPS(table("countdown", func(i int) uint32 { return uint32(15 - i) }), order)
+		build.VPERMPS(a.operand(in.args[0]), order, a.result(v))
 	case "gather", "gatherInts":
 		a.gather(in)
 	default:

@@ -56,12 +56,24 @@ func init() {
 		})
 	})
 
-	define("Saturate", "sets dst to v/√(v² + knee²), which is v/knee near 0 and tends to ±1.", func(k *Kernel) {
-		dst, src, knee, n := k.Floats("dst", "n"), k.Floats("v", "n"), k.Scalar("knee"), k.Count("n", 16)
+	define("HalveRows", "sets each of the rows of dst to the mean of two rows of src.", func(k *Kernel) {
+		dst, src, rows, n := k.Floats("dst", "rows*n"), k.Floats("src", "2*rows*n"), k.Count("rows", 1), k.Count("n", 16)
+		k.Loop(rows, func(row Int) {
+			start := k.Product(row, n)
+			dst, upper := k.Fix(k.Index(dst, start)), k.Fix(k.Index(src, k.Times(start, 2)))
+			lower := k.Fix(k.Index(upper, n))
+			k.Across(n, func(x Int) {
+				k.Store(k.Index(dst, x), k.Mul(k.Add(k.Load(k.Index(upper, x)), k.Load(k.Index(lower, x))), k.Const(0.5)))
+			})
+		})
+	})
+
+	define("Saturate", "sets dst to limit·v/√(v² + knee²), which is linear near 0 and tends to ±limit.", func(k *Kernel) {
+		dst, src, knee, limit, n := k.Floats("dst", "n"), k.Floats("v", "n"), k.Scalar("knee"), k.Scalar("limit"), k.Count("n", 16)
 		square := k.Mul(knee, knee)
 		k.Across(n, func(x Int) {
 			v := k.Load(k.Index(src, x))
-			k.Store(k.Index(dst, x), k.Div(v, k.Sqrt(k.MulAdd(v, v, square))))
+			k.Store(k.Index(dst, x), k.Div(k.Mul(v, limit), k.Sqrt(k.MulAdd(v, v, square))))
 		})
 	})
 }

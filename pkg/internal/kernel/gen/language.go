@@ -164,6 +164,9 @@ func (k *Kernel) write(op string, p Ptr, v Vec) {
 // Load reads consecutive floats.
 func (k *Kernel) Load(p Ptr) Vec { return k.read("load", p) }
 
+// LoadBackward reads p[0], p[−1], p[−2], ….
+func (k *Kernel) LoadBackward(p Ptr) Vec { return k.apply("reverse", k.Load(p.Vector(-1).At(1))) }
+
 // LoadBytes reads consecutive bytes as int32.
 func (k *Kernel) LoadBytes(p Ptr) Vec { return k.read("loadBytes", p) }
 

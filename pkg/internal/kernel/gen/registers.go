@@ -12,6 +12,8 @@ import (
 // workingRegisters are never pinned, so that a loop body has room to compute.
 const workingRegisters = 6
 
+const cacheLine = 64
+
 // allocator assigns vector registers. avo cannot spill, and an FFT needs to.
 //
 // A value used inside a loop that did not define it is pinned: it keeps one
@@ -27,6 +29,7 @@ type allocator struct {
 	free     []operand.Mem
 	reserved []int // registers that the current instruction needs
 	now      int
+	frame    reg.Register // the stack pointer, rounded up to a cache line
 }
 
 func newAllocator(k *Kernel, t target) *allocator {
@@ -88,12 +91,26 @@ func (a *allocator) evict(r int) {
 	v := a.holder[r]
 	if _, saved := a.home[v]; v != 0 && !saved {
 		if len(a.free) == 0 {
-			a.free = append(a.free, build.AllocLocal(4*a.target.lanes))
+			a.free = append(a.free, a.newSlot())
 		}
 		a.home[v], a.stack[v], a.free = a.free[0], true, a.free[1:]
 		build.VMOVUPS(a.target.vector(r), a.home[v])
 	}
 	a.holder[r] = 0
+}
+
+// newSlot returns stack space. On AVX-512 it is aligned, as every access would
+// otherwise straddle two cache lines.
+func (a *allocator) newSlot() operand.Mem {
+	if 4*a.target.lanes < cacheLine {
+		return build.AllocLocal(4 * a.target.lanes)
+	}
+	if a.frame == nil {
+		a.frame = build.GP64()
+		build.LEAQ(build.AllocLocal(cacheLine).Offset(cacheLine-1), a.frame)
+		build.ANDQ(operand.I8(-cacheLine), a.frame)
+	}
+	return operand.Mem{Base: a.frame, Disp: build.AllocLocal(4*a.target.lanes).Disp - cacheLine}
 }
 
 // begin starts instruction number now, holding its operands where they are.

@@ -9,7 +9,7 @@ import (
 // its vectors, integers and addresses.
 var goExpressions = map[string]string{
 	"const": "float32(%[1]s)", "intConst": "int32(%[1]s)", "lane": "float32(%[1]s)", "splat": "int32(%[2]s)",
-	"times": "%[2]s * %[1]s", "product": "%[2]s * %[3]s", "address": "%[2]s", "copy": "%[2]s",
+	"times": "%[2]s * %[1]s", "product": "%[2]s * %[3]s", "address": "%[2]s", "copy": "%[2]s", "reverse": "%[2]s",
 	"load": "*(*float32)(%[2]s)", "broadcast": "*(*float32)(%[2]s)", "loadBytes": "int32(*(*uint8)(%[2]s))",
 	"add": "%[2]s + %[3]s", "sub": "%[2]s - %[3]s", "mul": "%[2]s * %[3]s", "div": "%[2]s / %[3]s",
 	"min": "min(%[2]s, %[3]s)", "max": "max(%[2]s, %[3]s)", "sqrt": "sqrt(%[2]s)",
