@@ -101,13 +101,18 @@ func checkPoses(tab context.Context, t *testing.T) {
 	}
 }
 
-func open(t *testing.T, camera string, options ...chromedp.ExecAllocatorOption) context.Context {
+// open starts a browser whose camera plays the swaying picture, or else Chromium's own pattern.
+func open(t *testing.T, swaying bool, options ...chromedp.ExecAllocatorOption) context.Context {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("starts a browser")
 	}
 	path, err := browser.Find()
 	needs.OrSkip(t, err)
+	camera := ""
+	if swaying {
+		camera = writeClip(t)
+	}
 	tab, closeAll := browser.Open(t.Context(), path, camera, options...)
 	t.Cleanup(closeAll)
 	return tab
@@ -137,7 +142,7 @@ func screenshot(tab context.Context, t *testing.T, name string) {
 }
 
 func TestCameraPosesMatchKnownMotion(t *testing.T) {
-	tab := open(t, writeClip(t))
+	tab := open(t, true)
 	do(tab, t, chromedp.Navigate("http://"+servertest.Start(t).Address), recordPoses)
 	screenshot(tab, t, "welcome")
 	do(tab, t, click("#camera"), browser.Drag(box, width), browser.Until("poses.length > 70"))
@@ -158,7 +163,7 @@ func TestCameraPosesMatchKnownMotion(t *testing.T) {
 }
 
 func TestVideoFile(t *testing.T) {
-	tab := open(t, "")
+	tab := open(t, false)
 	ffmpeg, err := needs.Program("ffmpeg")
 	needs.OrSkip(t, err)
 	video, notes := filepath.Join(t.TempDir(), "clip.webm"), filepath.Join(t.TempDir(), "<b>notes.mp4")
@@ -182,7 +187,7 @@ func TestVideoFile(t *testing.T) {
 }
 
 func TestDemoFromAPhoneOverTLS(t *testing.T) {
-	tab := open(t, "", chromedp.IgnoreCertErrors)
+	tab := open(t, false, chromedp.IgnoreCertErrors)
 	url := "https://" + servertest.Spawn(t, "--tls", "--token", "open sesame").Address
 	tracking := browser.Until(`poses.length > 70 && document.querySelector("[data-state=tracking]")`)
 	do(tab, t,
@@ -203,7 +208,7 @@ func TestDemoFromAPhoneOverTLS(t *testing.T) {
 }
 
 func TestAPageFromAnotherOriginIsRefused(t *testing.T) {
-	tab := open(t, "")
+	tab := open(t, false)
 	ours := servertest.Start(t).Address
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") }))
 	defer other.Close()
@@ -218,7 +223,7 @@ func TestAPageFromAnotherOriginIsRefused(t *testing.T) {
 }
 
 func TestPickReturnsTheBoxesDrawn(t *testing.T) {
-	tab := open(t, "")
+	tab := open(t, false)
 	second := geom.Box(20, 30, 60, 50)
 	regions, err := page.Pick(t.Context(), synth.Demo(width, height, 1).Render(0), func(url string) {
 		do(tab, t, chromedp.Navigate(url),
