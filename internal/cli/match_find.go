@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -75,6 +76,8 @@ func (f *matchFindFlags) pattern() (client.Pattern, error) {
 }
 
 func (f *matchFindFlags) run(cmd *cobra.Command, path string) error {
+	// The first collection takes longer than a small search, and this process is about to end.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	pattern, err := f.pattern()
 	if err = cmp.Or(err, checkPictureOutputs([]string{f.heatMap, f.annotated}, []string{path, f.template, f.mask})); err != nil {
 		return err

@@ -46,8 +46,8 @@ func (c *correlator) positions(size image.Point) image.Point {
 // Small tiles waste their overlap, and large ones fall out of cache.
 func (c *correlator) chooseTile(size image.Point) kernel.Tile {
 	const cached, maxBytes = 128 * 128, 32 << 20 // pixels of a tile that fits L2; bytes of spectra
-	// Touching a tile's memory for the first time costs more than ten transforms.
-	const firstUse = 16
+	// Touching a tile's memory for the first time costs about as much as this many transforms.
+	const firstUse = 32
 	positions, pairs := c.positions(size), (c.filters.rows+1)/2
 	best, least := kernel.Tile{}, math.Inf(1)
 	for _, width := range kernel.TileSides {

@@ -182,38 +182,6 @@ func (f *finder) coverScene(step float64) {
 	}
 }
 
-// findAtOnePose tries every position with the finest detector that suits the scale.
-func (f *finder) findAtOnePose(ctx context.Context) ([]candidate, error) {
-	pose := placement{angle: f.angles.Min, step: f.Scales.Min}
-	stages := f.stagesAt(pose.step)
-	d := stages[len(stages)-1]
-	if _, err := f.checkWork(d, []float64{pose.angle}, []float64{pose.step}); err != nil {
-		return nil, err
-	}
-	if pose.angle != 0 {
-		f.coverScene(max(1, d.step*pose.step))
-	}
-	candidates, err := f.survey(ctx, d, f.viewAt(d, d.step*pose.step), pose, f.least, 20*MaxMatches, f.Workers)
-	var found []candidate
-	taken := newOccupancy(f.size, pose.step)
-	for _, c := range candidates {
-		if err = ctx.Err(); err != nil || len(found) == f.MaxMatches {
-			break
-		}
-		if taken.covers(c, nil) {
-			continue
-		}
-		taken.add(c)
-		if d.classes > 1 {
-			c.class = f.surroundings(d, c).judge(c.placement).class
-		}
-		if f.confirmed(c) {
-			found = append(found, c)
-		}
-	}
-	return found, err
-}
-
 func (f *finder) confirmed(c candidate) bool {
 	// Places are counted as in a 640×480 scene, so that cropping a scene never changes a verdict.
 	step := f.stages[0].gridStep()

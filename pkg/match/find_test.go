@@ -138,6 +138,20 @@ func TestAnExactCopyPassesAThresholdOfOne(t *testing.T) {
 	}
 }
 
+func TestALargeTemplateGivesWhatAFullSearchWould(t *testing.T) {
+	pattern, scene := noisy(photograph(1, 250, 220), 10, seeded(1)).frame(), photograph(50, 700, 300)
+	pixels := Resample(pattern, geom.Identity(), pattern.Size())
+	plant(scene, pixels, 125, 173, 0, 1, nil)
+	plant(scene, pixels, 500.3, 150.2, 0, 1, nil)
+	template := must(NewTemplate(pattern, nil))
+	quick, full := must(template.Find(t.Context(), scene.frame(), Search{})), must(template.Find(t.Context(), scene.frame(), Search{ScoreMap: true}))
+	expectMatches(t, quick.Matches, 0.1, [4]float64{125, 173, 0, 1}, [4]float64{500.3, 150.2, 0, 1})
+	for i, m := range full.Matches {
+		near(t, "score", quick.Matches[i].Score, m.Score, 1e-4)
+		near(t, "distance", quick.Matches[i].Centre.Distance(m.Centre), 0, 0.05*float64(i))
+	}
+}
+
 func TestFlatScenesScoreZero(t *testing.T) {
 	pattern, mask := photograph(1, 32, 32).frame(), photograph(2, 32, 32).frame()
 	for _, shade := range []float32{0, 131, 255} {
