@@ -41,7 +41,7 @@ func TestGaborMatchesItsFormula(t *testing.T) {
 			}))
 		}
 	}
-	got := mustBank(t, Spec{Scales: 3, Orientations: 4, MaxScale: 8}, width, height)
+	got := mustBank(t, Spec{Scales: 3, Orientations: 4, MinScale: 2, MaxScale: 8}, width, height)
 	want := mustBank(t, Spec{Kind: Custom, Kernels: kernels}, width, height)
 	if !floats.EqualApprox(got.Gain(), want.Gain(), 1e-12) || math.Abs(got.Energy()/want.Energy()-1) > 1e-12 {
 		t.Error("the separable spectra differ from those of the sampled formula")

@@ -71,8 +71,8 @@ type Spec struct {
 	Scales int
 	// Orientations is the number of Gabor directions over half a turn; 16 by default.
 	Orientations int
-	// MinScale and MaxScale bound σ, in patch pixels: by default 2 to 16 for
-	// Gabor and 0.7 to 4 for Gaussian.
+	// MinScale and MaxScale bound σ, in patch pixels: by default 1.5 to 6 for
+	// Gabor and 0.5 to 1.6 for Gaussian. Coarser banks track less precisely.
 	MinScale, MaxScale float64
 	// Kernels are the filters of a Custom bank.
 	Kernels []Kernel
@@ -96,9 +96,9 @@ func outOfRange[T int | float64](field string, given, low, high T) error {
 func (s Spec) withDefaults() Spec {
 	switch s.Kind {
 	case Gabor:
-		return Spec{Gabor, cmp.Or(s.Scales, 16), cmp.Or(s.Orientations, 16), cmp.Or(s.MinScale, 2), cmp.Or(s.MaxScale, 16), nil}
+		return Spec{Gabor, cmp.Or(s.Scales, 16), cmp.Or(s.Orientations, 16), cmp.Or(s.MinScale, 1.5), cmp.Or(s.MaxScale, 6), nil}
 	case Gaussian:
-		return Spec{Gaussian, cmp.Or(s.Scales, 16), 1, cmp.Or(s.MinScale, 0.7), cmp.Or(s.MaxScale, 4), nil}
+		return Spec{Gaussian, cmp.Or(s.Scales, 16), 1, cmp.Or(s.MinScale, 0.5), cmp.Or(s.MaxScale, 1.6), nil}
 	default:
 		return Spec{Kind: s.Kind, Kernels: s.Kernels}
 	}

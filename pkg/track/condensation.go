@@ -19,12 +19,18 @@ type swarm struct {
 // Noise comes from a randomly shifted Kronecker sequence: each particle's step is
 // Gaussian, and together they leave fewer gaps than independent draws.
 var (
-	// strides are 2³²/φᵏ, where φ⁷ = φ + 1.
-	strides = func() (s [6]uint32) {
-		for k := range s {
-			s[k] = uint32(math.Ldexp(math.Pow(1.1127756842787055, float64(-k-1)), 32))
+	// strides[d] are 2³²/φ, 2³²/φ², … for d parameters, where φ^(d+1) = φ + 1.
+	strides = func() (all [len(pose{}) + 1][]uint32) {
+		for d := range all {
+			phi := 1.5
+			for range 40 {
+				phi = math.Pow(1+phi, 1/float64(d+1))
+			}
+			for k := range d {
+				all[d] = append(all[d], uint32(math.Ldexp(math.Pow(phi, float64(-k-1)), 32)))
+			}
 		}
-		return s
+		return all
 	}()
 	quantiles = func() (q [4096]float64) {
 		for i := range q {
@@ -56,23 +62,20 @@ func (s *swarm) advance(rng *rand.Rand, temperature float64, noise pose, allowed
 	}
 	n := len(s.poses)
 	s.drawn, s.maps = resize(s.drawn, n), resize(s.maps, n)
-	offset, parent := rng.Float64(), 0
-	var phase [6]uint32
-	for j := range phase {
-		phase[j] = rng.Uint32()
+	var phase, stride [len(noise)]uint32
+	moving := slices.DeleteFunc([]int{0, 1, 2, 3, 4, 5}, func(j int) bool { return noise[j] == 0 })
+	for k, j := range moving {
+		phase[j], stride[j] = rng.Uint32(), strides[len(moving)][k]
 	}
+	offset, spacing, parent := rng.Float64(), total/float64(n), 0
 	for i := range s.drawn {
-		for parent < n-1 && cumulative[parent] <= (float64(i)+offset)/float64(n)*total {
+		for parent < n-1 && cumulative[parent] <= (float64(i)+offset)*spacing {
 			parent++
 		}
 		p := s.poses[parent]
-		for j, sigma := range noise {
-			if sigma != 0 && lattice == 0 {
-				p[j] += sigma * rng.NormFloat64()
-			} else if sigma != 0 {
-				phase[j] += strides[j]
-				p[j] += sigma * quantiles[phase[j]>>20]
-			}
+		for _, j := range moving {
+			phase[j] += stride[j]
+			p[j] += noise[j] * quantiles[phase[j]>>20]
 		}
 		s.drawn[i] = allowed.clamp(p)
 		s.maps[i] = s.drawn[i].affine()

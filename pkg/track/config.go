@@ -94,7 +94,7 @@ type Config struct {
 // DefaultConfig returns the settings that serve any video.
 func DefaultConfig() Config {
 	return Config{
-		Bank:      filterbank.Spec{Kind: filterbank.Gaussian, MinScale: 0.5, MaxScale: 2},
+		Bank:      filterbank.Spec{Kind: filterbank.Gaussian},
 		PatchSize: 32, BasisSize: int(defaultBasis), Particles: int(defaultParticles), UpdateEvery: 5, Forgetting: defaultForgetting, Temperature: 1,
 		Noise: Noise{X: noiseXY, Y: noiseXY, Scale: noiseScale, Rotation: noiseRotation, Aspect: noiseAspect, Skew: noiseSkew},
 		Seed:  1,

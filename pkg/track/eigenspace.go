@@ -59,7 +59,9 @@ func (e *eigenspace) focus(v *view, f *frame.Frame, maps []geom.Affine, side flo
 	low, high := geom.Point{X: math.Inf(1), Y: math.Inf(1)}, geom.Point{X: math.Inf(-1), Y: math.Inf(-1)}
 	for _, m := range maps {
 		x, y := (math.Abs(m.A)+math.Abs(m.B))/2, (math.Abs(m.C)+math.Abs(m.D))/2
-		low, high = geom.Point{X: min(low.X, m.TX-x), Y: min(low.Y, m.TY-y)}, geom.Point{X: max(high.X, m.TX+x), Y: max(high.Y, m.TY+y)}
+		if m.TX-x < low.X || m.TY-y < low.Y || m.TX+x > high.X || m.TY+y > high.Y {
+			low, high = geom.Point{X: min(low.X, m.TX-x), Y: min(low.Y, m.TY-y)}, geom.Point{X: max(high.X, m.TX+x), Y: max(high.Y, m.TY+y)}
+		}
 	}
 	step := side / float64(e.side)
 	v.aim(geom.Quad{low, high, low, high}, step/patchOversampling)

@@ -153,9 +153,9 @@ func (g *guided) learn(s scene, seen sighting) {
 	}
 	toFrame := g.cellsToFrame(g.pose)
 	w.read(s.frame, toFrame)
-	g.colours.learn(w, strength*colourRate)
+	g.colours.learn(w, strength*strength*colourRate)
 	w.describe(&g.colours, taper)
-	g.sdf.learnRecent(w, strength, 1-g.judge.rigidity())
+	g.sdf.learnRecent(w, strength*strength)
 	if g.age%int(lastingEvery) != 0 || strength < lastingStrength || seen.cues[cueLasting] < lastingAbove {
 		return
 	}
@@ -187,7 +187,7 @@ func (g *guided) store(a *archive) {
 	g.judge.store(a)
 	a.numbers(&g.colours.spread.X, &g.colours.spread.Y)
 	a.planes(g.anchor, g.outlook[:], g.colours.target[:], g.colours.surround[:], g.colours.likelihood[:],
-		g.sdf.recent[:], g.sdf.lasting[:], g.sdf.average[:], g.sdf.mask[:], g.sdf.kept[:])
+		g.sdf.recent[:], g.sdf.lasting[:], g.sdf.average[:])
 	if a.reading && a.err == nil {
 		g.shape()
 	}

@@ -53,9 +53,6 @@ func (p *paper) update(s scene, elapsed float64) {
 	}
 	// A random walk spreads as the square root of time.
 	noise := pose{}.plus(math.Sqrt(elapsed), p.config.Noise.pose())
-	if additive > 0 {
-		noise[poseScale] *= 119.6 / p.pose.side()
-	}
 	p.swarm.advance(p.rng, p.config.Temperature, noise, &s.allowed)
 	p.space.focus(&s.view, s.frame, p.swarm.maps, p.pose.side())
 	s.score(p.workers(), p.swarm.maps, p.swarm.costs, func(b *batch, maps []geom.Affine, costs []float64) {

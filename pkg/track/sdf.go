@@ -14,8 +14,6 @@ type sdf struct {
 	lasting spectra        // fitted to average
 	average spectra        // of windows in which the target was seen well
 	blob    plane          // a fixed filter for the target's colour: its box less the surround
-	mask    [cells]float32 // running mean of how target-like each cell's colour is
-	kept    [cells]float32 // support, lowered where the mask is
 	wanted  []float32      // the peak's spectrum, which is real
 	support []float32      // how much of a filter each cell keeps, over the inverse DFT's factor
 }
@@ -51,21 +49,14 @@ func (f *sdf) shape(extent geom.Point) {
 }
 
 func (f *sdf) start(w *window) {
-	f.mask = w.tones[toneLikelihood]
-	copy(f.kept[:], f.support)
 	clear(f.recent[:])
 	f.fit(&f.recent, &w.spectra, w, lesson{1, firstInertia, int(firstRounds)})
 	f.lasting, f.average = f.recent, w.spectra
 }
 
-// learnRecent learns from a window centred on the target. The more that deforms,
-// the more the filters shun cells that have the surround's colours.
-func (f *sdf) learnRecent(w *window, strength, deforming float64) {
-	mask, kept, depth := f.mask[:], f.kept[:], float32(maskDepth*deforming)
-	kernel.Blend(mask, 0.8, mask, 0.2, w.tones[toneLikelihood][:], 0, cells)
-	kernel.Blend(kept, depth/(mask[highest(mask)]+1e-6), mask, 0, mask, 1-depth, cells)
-	kernel.Multiply(kept, kept, f.support, 1, cells)
-	f.fit(&f.recent, &w.spectra, w, lesson{1, inertia / strength, 2})
+// learnRecent learns from a window centred on the target, as far as it is trusted, 0 to 1.
+func (f *sdf) learnRecent(w *window, trust float64) {
+	f.fit(&f.recent, &w.spectra, w, lesson{1, inertia / trust, 2})
 }
 
 // remember adds a window centred on the target to the average.
@@ -108,7 +99,7 @@ func (f *sdf) fit(filter, x *spectra, scratch *window, l lesson) {
 		for p := 0; p < len(filter); p += len(step) {
 			kernel.AddProducts(filter[p:], x[p:], step[:], 1, cells)
 			kernel.InverseFFT(response[:], filter[p:], windowSide)
-			kernel.Multiply(response[:], response[:], f.kept[:], 2, cells)
+			kernel.Multiply(response[:], response[:], f.support, 2, cells)
 			kernel.FFT(filter[p:], response[:], windowSide)
 		}
 	}

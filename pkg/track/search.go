@@ -20,7 +20,9 @@ var identifying = cues{1 - seekMix, seekMix, seekBlob}
 
 // following returns the mix that says where the target has moved to.
 func (g *guided) following() cues {
-	return cues{1 - lastingMix, lastingMix, blobWeight + softBlob*(1-g.judge.rigidity())}
+	deforming := 1 - g.judge.rigidity()
+	lasting := lastingMix + softLasting*deforming
+	return cues{1 - lasting, lasting, blobWeight + softBlob*deforming}
 }
 
 func (g *guided) look(s scene, p pose, mix cues, fade []float32) sighting {

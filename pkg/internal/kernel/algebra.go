@@ -20,13 +20,18 @@ func Dots(dst, a, b []float32, n int) {
 				dotBlock2(block[:], row(a, i), row(a, i+1), b0, b1, b2, b3, whole)
 			}
 			for di := range min(height, aRows-i) {
-				for dj := range min(4, bRows-j) {
-					sum := block[4*di+dj]
-					for x := whole; x < n; x++ {
-						sum += a[(i+di)*n+x] * b[(j+dj)*n+x]
-					}
-					dst[(i+di)*bRows+j+dj] = sum
+				if out := dst[(i+di)*bRows+j : (i+di+1)*bRows]; len(out) >= 4 {
+					*(*[4]float32)(out) = [4]float32(block[4*di:])
+				} else {
+					copy(out, block[4*di:])
 				}
+			}
+		}
+	}
+	for x := whole; x < n; x++ {
+		for i := range aRows {
+			for j := range bRows {
+				dst[i*bRows+j] += a[i*n+x] * b[j*n+x]
 			}
 		}
 	}

@@ -88,7 +88,7 @@ func (c *Crop) Warp(dst []float32, stride, width, height int, grid geom.Affine) 
 	x, y := float64(width-1), float64(height-1)
 	// Half a pixel covers float32 rounding. NaN fails these comparisons.
 	inside := func(start, across, down float64, size int) bool {
-		return start+min(across, 0)+min(down, 0) >= 0.5 && start+max(across, 0)+max(down, 0) <= float64(size)-1.5
+		return math.Abs(2*start+across+down-float64(size-1))+math.Abs(across)+math.Abs(down) <= float64(size-2)
 	}
 	if !inside(grid.TX, grid.A*x, grid.B*y, c.rect.Dx()) || !inside(grid.TY, grid.C*x, grid.D*y, c.rect.Dy()) {
 		panic("kernel: Warp is out of bounds")
