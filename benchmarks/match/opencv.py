@@ -33,15 +33,17 @@ def pca_map(scene: np.ndarray, path: str) -> Callable[[], np.ndarray]:
         pixels = scene.astype(np.float32) - 128
         box = {"ksize": (width, height), "anchor": (0, 0), "normalize": False}
         sums = cv2.boxFilter(pixels, cv2.CV_64F, **box)[valid]
-        energy = (cv2.sqrBoxFilter(pixels, cv2.CV_64F, **box)[valid] - sums * sums / (width * height)).astype(np.float32)
+        squares = cv2.sqrBoxFilter(pixels, cv2.CV_64F, **box)[valid]
+        energy = (squares - sums * sums / (width * height)).astype(np.float32)
         weights = 1 / cv2.sqrt(np.maximum(energy, 0.25))
         external = cv2.matchTemplate(pixels, filters[0], cv2.TM_CCORR) * weights * -2 + (1 + space["energy"])
         internal = np.zeros_like(external)
-        for basis, centre, weight in zip(filters[1:], space["centre"], space["weights"]):
+        for basis, centre, weight in zip(filters[1:], space["centre"], space["weights"], strict=True):
             squared = np.square(cv2.matchTemplate(pixels, basis, cv2.TM_CCORR) * weights - centre)
             external -= squared
             cv2.scaleAdd(squared, weight, internal, internal)
-        return 1 / (1 + cv2.sqrt(np.maximum(external / head["external"], internal / head["internal"])))
+        distance = cv2.sqrt(np.maximum(external / head["external"], internal / head["internal"]))
+        return np.asarray(1 / (1 + distance))
 
     return run
 

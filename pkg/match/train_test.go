@@ -196,3 +196,39 @@ func TestTrainingRefusals(t *testing.T) {
 		}
 	}
 }
+
+// Any window, pictures and labels give a refusal or a model that its own file rebuilds.
+func TestOddTrainingSets(t *testing.T) {
+	random, all, models := seeded(10), everyVariation(), 0
+	for n := range 2 * len(all) {
+		o := all[n%len(all)]
+		o.Width, o.Height, o.Resolution = 3+random.IntN(30), 3+random.IntN(9), 8+random.IntN(6)
+		o.Mirror, o.Units, o.Clusters, o.Components = n%2 == 0, 2+random.IntN(3), 1+random.IntN(4), 1+random.IntN(20)
+		trainer, err := NewTrainer(o)
+		if err != nil {
+			continue
+		}
+		for range 1 + random.IntN(5) {
+			m := noisy(uniform(4+random.IntN(60), 4+random.IntN(60), 128), 40, random)
+			var labels []Label
+			for range random.IntN(4) {
+				size := 2 + 20*random.Float64()
+				box := geom.Box(random.Float64()*float64(m.Width)-size/2, random.Float64()*float64(m.Height)-size/2, size, size)
+				box.Degrees = float64(random.IntN(2)) * 400 * random.NormFloat64()
+				labels = append(labels, Label{classNames[random.IntN(2)], box})
+			}
+			_ = trainer.AddImage(m.frame(), labels) // a refused image is left out
+		}
+		model, err := trainer.Train(t.Context(), nil)
+		if errors.Is(err, ErrTooFew) {
+			continue
+		}
+		models++
+		if _, err := ParseModel(must(must(model, err).MarshalBinary())); err != nil {
+			t.Errorf("%+v: %v", o, err)
+		}
+	}
+	if models < len(all) {
+		t.Errorf("only %d sets trained", models)
+	}
+}
