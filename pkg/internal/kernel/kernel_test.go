@@ -205,6 +205,7 @@ func BenchmarkKernels(b *testing.B) {
 	var crop Crop
 	picture := image.NewGray(image.Rect(0, 0, 128, 128))
 	crop.Load(picture.Rect, picture.Pix, 128, picture.Rect, 1)
+	orientations, maps, pixels := NewOrientations(6, 1, 0.5), make([]float32, 18*1024), noise(rng, 130*128)
 	zeros := make([]float32, 4096)
 	for _, path := range Available() {
 		for _, job := range []struct {
@@ -212,6 +213,7 @@ func BenchmarkKernels(b *testing.B) {
 			run  func()
 		}{
 			{"fft32", func() { FFT(zeros[2048:], zeros, 32) }},
+			{"orientations", func() { orientations.Compute(maps, pixels, 32) }},
 			{"warp32", func() { crop.Warp(zeros, 32, 32, 32, grid) }},
 			{"blur128", func() { crop.Load(picture.Rect, picture.Pix, 128, picture.Rect, 1) }},
 			{"dots4x16", func() { Dots(dots, patches, basis, 1024) }},

@@ -125,9 +125,9 @@ func (a assembler) source(in instruction) bool {
 	v := Vec(in.dst)
 	switch in.op {
 	case "const":
-		a.home[v] = constantTable(math.Float32bits(float32(in.constant)))
+		a.home[v], a.splats[v] = constantTable(math.Float32bits(float32(in.constant))), a.target.lanes == 16
 	case "intConst":
-		a.home[v] = constantTable(uint32(int32(in.constant)))
+		a.home[v], a.splats[v] = constantTable(uint32(int32(in.constant))), a.target.lanes == 16
 	case "lane":
 		a.home[v] = table("lanes", func(i int) uint32 { return math.Float32bits(float32(i)) })
 	case "scalar":

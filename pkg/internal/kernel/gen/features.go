@@ -83,7 +83,11 @@ func describeOrientationStrip(k *Kernel) {
 	bins, spill := k.Floats("bins", extent), k.Floats("spill", extent)
 	pixels, axes := k.Floats("pixels", "6*4*side"), k.Floats("axes", "2*directions")
 	directions, side, n := k.Count("directions", 1), k.Count("side", 16), k.Count("n", 1)
-	threshold := k.Scalar("threshold")
+	threshold, zero := k.Scalar("threshold"), k.Var(k.Const(0))
+	var weights [cellPixels]Vec
+	for position := range weights {
+		weights[position] = k.Var(k.Const((float64(position) + 0.5) / cellPixels))
+	}
 	k.Across(side, func(x Int) {
 		type gradient struct{ x, y, floor Vec }
 		var gradients [cellPixels][cellPixels]gradient
@@ -100,26 +104,28 @@ func describeOrientationStrip(k *Kernel) {
 		}
 		k.Loop(directions, func(d Int) {
 			axis := k.Index(axes, k.Times(d, 2))
-			cos, sin, zero := k.Broadcast(axis), k.Broadcast(axis.At(1)), k.Const(0)
+			cos, sin := k.Broadcast(axis), k.Broadcast(axis.At(1))
 			var corners [2][2]shares // by sign, then left and right
 			for row, gradients := range gradients {
 				var across [2]shares
 				for phase, g := range gradients {
-					along := k.MulAdd(g.x, cos, k.Mul(g.y, sin))
-					across[0].add(k, k.Max(k.Sub(along, g.floor), zero), phase, 1)
-					across[1].add(k, k.Min(k.Add(along, g.floor), zero), phase, -1)
+					along := k.MulAdd(cos, g.x, k.Mul(sin, g.y))
+					across[0].add(k, k.Max(k.Sub(along, g.floor), zero), phase, weights)
+					across[1].add(k, k.Min(k.Add(along, g.floor), zero), phase, weights)
 				}
 				for sign := range 2 {
 					for column := range 2 {
-						corners[sign][column].add(k, across[sign][column], row, 1)
+						corners[sign][column].add(k, across[sign][column], row, weights)
 					}
 				}
 			}
 			for column, plane := range []Ptr{bins, spill} {
 				for sign := range 2 {
 					upper := k.Fix(k.Row(k.Index(k.Index(plane, x), k.Times(k.Product(d, n), 2)), n, sign))
-					k.Store(upper, k.Add(k.Load(upper), corners[sign][column][0]))
-					k.Store(k.Index(upper, side), corners[sign][column][1])
+					// The opposite direction's shares are negative.
+					add := []func(a, b Vec) Vec{k.Add, k.Sub}[sign]
+					k.Store(upper, add(k.Load(upper), corners[sign][column][0]))
+					k.Store(k.Index(upper, side), add(zero, corners[sign][column][1]))
 				}
 			}
 		})
@@ -129,11 +135,10 @@ func describeOrientationStrip(k *Kernel) {
 // shares are the sums that go to the cells before and after a run of pixels.
 type shares [2]Vec
 
-// add splits sign·v between them by the pixel's position in the run.
-func (s *shares) add(k *Kernel, v Vec, position int, sign float64) {
-	t := (float64(position) + 0.5) / cellPixels
-	for i, share := range []float64{1 - t, t} {
-		if weight := k.Const(sign * share); position == 0 {
+// add splits v between them by the pixel's position in the run.
+func (s *shares) add(k *Kernel, v Vec, position int, weights [cellPixels]Vec) {
+	for i, weight := range []Vec{weights[cellPixels-1-position], weights[position]} {
+		if position == 0 {
 			s[i] = k.Mul(v, weight)
 		} else {
 			s[i] = k.MulAdd(v, weight, s[i])

@@ -9,8 +9,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// workingRegisters are never pinned, so that a loop body has room to compute.
-const workingRegisters = 6
+// At least workingRegisters stay unpinned, and at most maxPinned are pinned, so
+// that a loop body has room to compute.
+const workingRegisters, maxPinned = 6, 17
 
 const cacheLine = 64
 
@@ -26,6 +27,7 @@ type allocator struct {
 	holder   []Vec // by register; 0 is free
 	home     map[Vec]operand.Mem
 	stack    map[Vec]bool // the home is a stack slot
+	splats   map[Vec]bool // the home is one lane, as the linker cannot align a whole vector
 	free     []operand.Mem
 	reserved []int // registers that the current instruction needs
 	now      int
@@ -35,7 +37,7 @@ type allocator struct {
 func newAllocator(k *Kernel, t target) *allocator {
 	a := &allocator{
 		target: t, uses: map[Vec][]int{}, pinned: map[Vec]bool{},
-		holder: make([]Vec, t.registers), home: map[Vec]operand.Mem{}, stack: map[Vec]bool{},
+		holder: make([]Vec, t.registers), home: map[Vec]operand.Mem{}, stack: map[Vec]bool{}, splats: map[Vec]bool{},
 	}
 	defined := map[Vec]int{}
 	var starts []int
@@ -128,6 +130,9 @@ func (a *allocator) operand(v Vec) operand.Op {
 	if r := slices.Index(a.holder, v); r >= 0 {
 		return a.target.vector(r)
 	}
+	if a.splats[v] {
+		return a.register(v)
+	}
 	return a.home[v]
 }
 
@@ -136,7 +141,11 @@ func (a *allocator) register(v Vec) reg.VecPhysical {
 	r := slices.Index(a.holder, v)
 	if r < 0 {
 		r = a.scratch()
-		build.VMOVUPS(a.home[v], a.target.vector(r))
+		if a.splats[v] {
+			build.VBROADCASTSS(a.home[v], a.target.vector(r))
+		} else {
+			build.VMOVUPS(a.home[v], a.target.vector(r))
+		}
 		if !a.pinned[v] {
 			a.holder[r] = v
 		}
@@ -178,7 +187,7 @@ func (a *allocator) finish(result Vec) {
 			delete(a.stack, v)
 		}
 	}
-	if r := slices.Index(a.holder, result); r >= 0 && a.pinned[result] && pinned > a.target.registers-workingRegisters {
+	if r := slices.Index(a.holder, result); r >= 0 && a.pinned[result] && pinned > min(a.target.registers-workingRegisters, maxPinned) {
 		a.evict(r)
 	}
 }
