@@ -1,15 +1,20 @@
 package main
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"image"
 	"math"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/eigentrack/eigentrack/benchmarks/internal/dataset"
+	"github.com/eigentrack/eigentrack/internal/cli"
 	"github.com/eigentrack/eigentrack/pkg/eval"
 	"github.com/eigentrack/eigentrack/pkg/frame"
 	"github.com/eigentrack/eigentrack/pkg/geom"
@@ -30,6 +35,28 @@ func realClips(t *testing.T, pattern string) []*eval.Sequence {
 	return sequences
 }
 
+func TestPaperPresetMatchesTable1ThroughGRPC(t *testing.T) {
+	folder := filepath.Dir(filepath.Dir(realClips(t, "^Dudek573$")[0].Files[0]))
+	var stdout, stderr bytes.Buffer
+	if err := cli.Run(t.Context(), []string{"eval", folder, "--table1", "--seeds", "10", "--format", "jsonl"}, &stdout, &stderr); err != nil {
+		t.Fatal(err)
+	}
+	medians := map[string]float64{}
+	for line := range strings.Lines(stdout.String()) {
+		var row struct {
+			Bank   string
+			Median float64
+		}
+		if err := json.Unmarshal([]byte(line), &row); err != nil {
+			t.Fatal(err)
+		}
+		medians[row.Bank] = row.Median
+	}
+	for bank, published := range map[string]float64{"intensity": 7.44, "gabor": 7.12, "gaussian": 6.32} {
+		within(t, bank+" point error", medians[bank], 1, published)
+	}
+}
+
 func within(t *testing.T, what string, got, least, most float64) {
 	t.Helper()
 	t.Logf("%s: %.4g", what, got)
@@ -41,13 +68,20 @@ func within(t *testing.T, what string, got, least, most float64) {
 func TestDefaultPresetOnRealClips(t *testing.T) {
 	sequences := realClips(t, "")
 	s := study{config: track.DefaultConfig(), seeds: 5, jobs: runtime.GOMAXPROCS(0), cut: defaultCut}
-	found, err := s.measure(sequences, sequences, []string{"plain", "spin"})
+	found, err := s.measure(sequences, sequences, []string{"plain", "recovery", "spin"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	plain := found.variants["plain"]
+	within(t, "success AUC", eval.Headline(plain...).AUC.Mean, 0.70, 1)
+	within(t, "point error from the first label", eval.Headline(plain...).PointError.Mean, 0, 4.5)
 	within(t, "point error from the paper's region", eval.Headline(found.fromPaperStart...).PointError.Mean, 0, 4.5)
 	within(t, "share of held frames called lost", honesty(plain...).FalseLost(), 0, 0.02)
+	within(t, "ROC area", honesty(plain...).ROCArea(), 0.9, 1)
+	swap, black := found.tallies()
+	within(t, "share of scene swaps called lost in time", float64(swap.lost)/float64(swap.trials), 1, 1)
+	within(t, "share of returns elsewhere found in time", float64(swap.found)/float64(swap.trials), 1, 1)
+	within(t, "share of returns from black found in time", float64(black.found)/float64(black.trials), 1, 1)
 	within(t, "turning pictures", float64(len(found.spins)), 1, math.Inf(1))
 	for _, spin := range found.spins {
 		within(t, "corner error on "+spin.name+" turning", eval.Summarise(spin.errors).Mean, 0, 1)

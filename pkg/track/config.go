@@ -95,8 +95,8 @@ type Config struct {
 func DefaultConfig() Config {
 	return Config{
 		Bank:      filterbank.Spec{Kind: filterbank.Gaussian},
-		PatchSize: 32, BasisSize: int(defaultBasis), Particles: int(defaultParticles), UpdateEvery: 5, Forgetting: defaultForgetting, Temperature: 1,
-		Noise: Noise{X: noiseXY, Y: noiseXY, Scale: noiseScale, Rotation: noiseRotation, Aspect: noiseAspect, Skew: noiseSkew},
+		PatchSize: 32, BasisSize: 16, Particles: 8, UpdateEvery: 5, Forgetting: 0.985, Temperature: 1,
+		Noise: Noise{X: 0.024, Y: 0.024, Scale: 0.022, Rotation: 0.036, Aspect: 0.006, Skew: 0.01},
 		Seed:  1,
 	}
 }

@@ -22,7 +22,7 @@ type eigenspace struct {
 	model       *subspace.Model[float32]
 	pending     []float32 // patches that await the next update
 	updateEvery int
-	blur        float64
+	blur        float64 // σ, in steps between samples
 	forgetting  float64
 }
 
@@ -40,10 +40,7 @@ func newEigenspace(c Config) (*eigenspace, error) {
 	side, dim := c.PatchSize, c.PatchSize*c.PatchSize
 	e := &eigenspace{
 		side: side, dim: dim, gain: make([]float32, dim), model: subspace.New[float32](dim, c.BasisSize),
-		updateEvery: c.UpdateEvery, forgetting: c.Forgetting,
-	}
-	if e.blur = patchBlur; c.Preset == PresetDefault {
-		e.blur = guidedBlur
+		updateEvery: c.UpdateEvery, forgetting: c.Forgetting, blur: patchBlur,
 	}
 	for i, gain := range bank.RealGain() {
 		e.gain[i%side*side+i/side] = float32(gain / float64(255*dim))

@@ -27,12 +27,12 @@ type guided struct {
 	age      int        // frames learned since it was marked
 	scanned  int        // the last window of the whole-frame search
 	guessed  int        // and of its search in other guises
-	Debug    [8]float64
 }
 
 func newGuided(c *core) *guided {
 	g := &guided{core: c, anchor: make([]float32, c.space.dim), focus: make([]float32, c.space.dim)}
 	side := c.space.side
+	c.space.blur = guidedBlur
 	for i := range g.focus {
 		x, y := (float64(i%side)+0.5)/float64(side), (float64(i/side)+0.5)/float64(side)
 		g.focus[i] = float32(math.Pow(math.Sin(math.Pi*x)*math.Sin(math.Pi*y), focusPower))
@@ -95,7 +95,6 @@ func (g *guided) update(s scene, elapsed float64) {
 
 	wasLost := g.state == Lost
 	g.state, g.confidence = g.judge.weigh(evidence)
-	g.Debug = [8]float64{seen.cues[0], seen.cues[1], seen.cues[2], g.judge.score(seen.cues), evidence.continuity, evidence.fit, g.judge.last, float64(g.judge.phase)}
 	if wasLost || g.state == Lost || evidence.jumped {
 		g.velocity = pose{}
 	} else {
@@ -148,7 +147,7 @@ func (g *guided) learn(s scene, seen sighting) {
 		g.trusted = g.pose
 	}
 	g.space.learn(g.patch(s))
-	if g.age++; g.age > int(lastingEvery) && g.age%int(learnEvery) != 0 {
+	if g.age++; g.age > lastingEvery && g.age%learnEvery != 0 {
 		return
 	}
 	toFrame := g.cellsToFrame(g.pose)
@@ -156,10 +155,10 @@ func (g *guided) learn(s scene, seen sighting) {
 	g.colours.learn(w, strength*strength*colourRate)
 	w.describe(&g.colours, taper)
 	g.sdf.learnRecent(w, strength*strength)
-	if g.age%int(lastingEvery) != 0 || strength < lastingStrength || seen.cues[cueLasting] < lastingAbove {
+	if g.age%lastingEvery != 0 || strength < lastingStrength || seen.cues[cueLasting] < lastingAbove {
 		return
 	}
-	lessons := float64(g.age / int(lastingEvery))
+	lessons := float64(g.age / lastingEvery)
 	g.sdf.remember(w, max(lastingRate, 1/(lastingFirst+lessons)))
 	// Steps of the golden angle go evenly round the target.
 	aside := geom.Rotation(2.4 * lessons).Apply(geom.Point{X: asideCells})

@@ -60,7 +60,7 @@ func (j *judge) softness() float64 { return (1 - j.rigidity()) * (1 - j.rigidity
 func (j *judge) next(e evidence, strength float64) phase {
 	// wait stays in a doubtful phase for a few frames, and then gives up.
 	wait := func(doubt phase) phase {
-		if j.phase == doubt && j.frames >= int(patience) {
+		if j.phase == doubt && j.frames >= patience {
 			return gone
 		}
 		return doubt
@@ -75,7 +75,7 @@ func (j *judge) next(e evidence, strength float64) phase {
 		return wait(jolted)
 	case strength < suspectBelow, j.phase == suspect && strength < clearAbove:
 		return wait(suspect)
-	case j.phase == probation && j.frames < int(sweepFrames):
+	case j.phase == probation && j.frames < sweepFrames:
 		return probation
 	case strength < learnAbove:
 		return faint

@@ -13,12 +13,12 @@ import (
 type pose [6]float64
 
 const (
-	poseX      = iota // of the centre, px
-	poseY             //
-	poseScale         // ln √(width·height)
-	poseAngle         // radians, clockwise
-	poseAspect        // ln √(width/height)
-	poseSkew          // sideways shift for each pixel down
+	poseX = iota // of the centre, px
+	poseY
+	poseScale  // ln √(width·height)
+	poseAngle  // radians, clockwise
+	poseAspect // ln √(width/height)
+	poseSkew   // sideways shift for each pixel down
 )
 
 // Limits on a region and on every pose after it.

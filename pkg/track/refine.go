@@ -104,7 +104,7 @@ func (g *guided) polish(s scene, p pose, belief prior) (best pose, fit float64) 
 		if cost += belief.cost(p); !(cost < least) {
 			return best, fit
 		}
-		if best, fit, least = p, squaredNorm(misfit[:dim])/float64(dim), cost; round == int(polishRounds) {
+		if best, fit, least = p, squaredNorm(misfit[:dim])/float64(dim), cost; round == polishRounds {
 			return best, fit
 		}
 		var gradient [n]float32

@@ -10,12 +10,12 @@ import (
 // sdf holds synthetic discriminant functions: correlation filters, learned online,
 // whose response to the target is a Gaussian peak.
 type sdf struct {
-	recent  spectra        // fitted to each new window
-	lasting spectra        // fitted to average
-	average spectra        // of windows in which the target was seen well
-	blob    plane          // a fixed filter for the target's colour: its box less the surround
-	wanted  []float32      // the peak's spectrum, which is real
-	support []float32      // how much of a filter each cell keeps, over the inverse DFT's factor
+	recent  spectra   // fitted to each new window
+	lasting spectra   // fitted to average
+	average spectra   // of windows in which the target was seen well
+	blob    plane     // a fixed filter for the target's colour: its box less the surround
+	wanted  []float32 // the peak's spectrum, which is real
+	support []float32 // how much of a filter each cell keeps, over the inverse DFT's factor
 }
 
 // opposite[k] is the index of frequency −k.
@@ -50,7 +50,7 @@ func (f *sdf) shape(extent geom.Point) {
 
 func (f *sdf) start(w *window) {
 	clear(f.recent[:])
-	f.fit(&f.recent, &w.spectra, w, lesson{1, firstInertia, int(firstRounds)})
+	f.fit(&f.recent, &w.spectra, w, lesson{1, firstInertia, firstRounds})
 	f.lasting, f.average = f.recent, w.spectra
 }
 

@@ -56,7 +56,7 @@ func (g *guided) search(s scene, expected pose, best sighting) (sighting, bool) 
 	if best.strength < searchBelow && j.phase != gone {
 		best = g.lookAbout(s, expected, best)
 	}
-	budget, need := int(maxScanWindows), 1.1*best.strength
+	budget, need := maxScanWindows, 1.1*best.strength
 	switch {
 	case j.phase == gone:
 		need = max(best.strength, foundAbove)
@@ -115,11 +115,11 @@ func (g *guided) lookInTile(s scene, p pose, tile int) sighting {
 // looks closer at the best if it could reach the strength needed.
 func (g *guided) scan(s scene, budget int, need float64) (best sighting) {
 	columns, rows := g.tiling(s, g.trusted)
-	for range min((columns*rows-1)/int(sweepFrames)+1, budget) {
+	for range min((columns*rows-1)/sweepFrames+1, budget) {
 		g.scanned++
 		best = stronger(best, g.lookInTile(s, g.trusted, g.scanned))
 	}
-	for i := 0; i < int(guiseWindows) && g.judge.phase == gone; i++ {
+	for i := 0; i < guiseWindows && g.judge.phase == gone; i++ {
 		g.guessed++
 		best = stronger(best, g.lookInTile(s, s.allowed.clamp(g.trusted.plus(1, guises[g.guessed%len(guises)])), g.guessed/len(guises)))
 	}

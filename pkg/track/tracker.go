@@ -150,6 +150,12 @@ func (t *Tracker) Appearance() (mean *image.Gray, eigenimages []*image.Gray) {
 	return t.space.picture(t.space.model.Mean), eigenimages
 }
 
+// Basis returns a copy of the eigenspace's orthonormal vectors, strongest first.
+// Unlike Appearance it keeps their full precision.
+func (t *Tracker) Basis() [][]float32 {
+	return slices.Collect(slices.Chunk(slices.Clone(t.space.model.Basis), t.space.dim))
+}
+
 // Config returns the tracker's settings.
 func (t *Tracker) Config() Config { return t.config }
 
