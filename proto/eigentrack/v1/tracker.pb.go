@@ -720,13 +720,14 @@ type TrackerConfig struct {
 	PatchSize *uint32 `protobuf:"varint,3,opt,name=patch_size,json=patchSize,proto3,oneof" json:"patch_size,omitempty"`
 	// The number of eigenvectors kept.
 	BasisSize *uint32 `protobuf:"varint,4,opt,name=basis_size,json=basisSize,proto3,oneof" json:"basis_size,omitempty"`
-	// The number of poses tried in a frame.
+	// The number of poses tried in a round of Condensation: one round a frame in
+	// the paper preset, two in the default.
 	Particles *uint32 `protobuf:"varint,5,opt,name=particles,proto3,oneof" json:"particles,omitempty"`
 	// The number of frames between updates of the eigenspace.
 	UpdateEvery *uint32 `protobuf:"varint,6,opt,name=update_every,json=updateEvery,proto3,oneof" json:"update_every,omitempty"`
 	// The weight that past frames keep at each update; 1 forgets nothing.
 	Forgetting *float64 `protobuf:"fixed64,7,opt,name=forgetting,proto3,oneof" json:"forgetting,omitempty"`
-	// A particle weighs exp(−residual² / temperature).
+	// A particle weighs exp(−cost / temperature).
 	Temperature *float64 `protobuf:"fixed64,8,opt,name=temperature,proto3,oneof" json:"temperature,omitempty"`
 	// The spread of the particles.
 	Noise *Noise `protobuf:"bytes,9,opt,name=noise,proto3" json:"noise,omitempty"`
@@ -839,9 +840,10 @@ func (x *TrackerConfig) GetSeed() uint64 {
 // Standard deviations of the motion in one frame. An absent field takes the preset's value.
 type Noise struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Horizontal motion.
+	// Horizontal motion: pixels in the paper preset, shares of the target's side in
+	// the default.
 	X *float64 `protobuf:"fixed64,1,opt,name=x,proto3,oneof" json:"x,omitempty"`
-	// Vertical motion.
+	// Vertical motion, in the same units.
 	Y *float64 `protobuf:"fixed64,2,opt,name=y,proto3,oneof" json:"y,omitempty"`
 	// Relative change of size.
 	Scale *float64 `protobuf:"fixed64,3,opt,name=scale,proto3,oneof" json:"scale,omitempty"`

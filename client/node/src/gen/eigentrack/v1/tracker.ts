@@ -166,7 +166,10 @@ export interface TrackerConfig {
   basisSize?:
     | number
     | undefined;
-  /** The number of poses tried in a frame. */
+  /**
+   * The number of poses tried in a round of Condensation: one round a frame in
+   * the paper preset, two in the default.
+   */
   particles?:
     | number
     | undefined;
@@ -178,7 +181,7 @@ export interface TrackerConfig {
   forgetting?:
     | number
     | undefined;
-  /** A particle weighs exp(−residual² / temperature). */
+  /** A particle weighs exp(−cost / temperature). */
   temperature?:
     | number
     | undefined;
@@ -192,11 +195,14 @@ export interface TrackerConfig {
 
 /** Standard deviations of the motion in one frame. An absent field takes the preset's value. */
 export interface Noise {
-  /** Horizontal motion. */
+  /**
+   * Horizontal motion: pixels in the paper preset, shares of the target's side in
+   * the default.
+   */
   x?:
     | number
     | undefined;
-  /** Vertical motion. */
+  /** Vertical motion, in the same units. */
   y?:
     | number
     | undefined;
