@@ -89,7 +89,7 @@ func (g *guided) update(s scene, elapsed float64) {
 	}
 	evidence.cues = seen.cues
 	found := g.pose
-	if g.judge.phase != gone || seen.strength >= foundAbove {
+	if g.judge.phase != gone || seen.strength >= min(g.judge.needed(), foundAbove) {
 		found, evidence.fit = g.refine(s, g.belief(seen.pose, elapsed))
 	}
 
@@ -104,6 +104,11 @@ func (g *guided) update(s scene, elapsed float64) {
 	}
 	if g.state != Lost {
 		g.pose = found
+		if seen.pose.centre() != followed.pose.centre() {
+			// The next frame is compared with the view from here.
+			g.look(s, found, identifying, taper)
+			g.outlook.advance(&s.window)
+		}
 	}
 	if g.judge.phase == held {
 		g.learn(s, seen)

@@ -32,13 +32,15 @@ type judge struct {
 	usualFit        float64
 	usualContinuity float64
 	samples         int     // in those means
+	lately          float64 // its mean over the last few frames held
+	caution         float64 // added to the strength that finding the target takes
 	last            float64 // the latest strength, 0 to 1
 }
 
 // newJudge takes the cues of the marked frame, which later frames seldom match.
 func newJudge(marked cues) judge {
 	usual := cues{firstUsual * marked[cueRecent], firstUsual * marked[cueLasting], marked[cueColour]}
-	return judge{usual: usual, usualFit: rigidAt, usualContinuity: 0.5}
+	return judge{usual: usual, usualFit: rigidAt, usualContinuity: 0.5, lately: 1}
 }
 
 // score weighs a sighting's cues. A blob of the right colour makes up for little
@@ -57,7 +59,10 @@ func (j *judge) rigidity() float64 { return 1 / (1 + j.usualFit*j.usualFit/(rigi
 // softness is the square of its complement, for aids that a rigid target must not feel.
 func (j *judge) softness() float64 { return (1 - j.rigidity()) * (1 - j.rigidity()) }
 
-func (j *judge) next(e evidence, strength float64) phase {
+// needed returns the strength at which a lost target counts as found.
+func (j *judge) needed() float64 { return foundAbove + j.caution }
+
+func (j *judge) next(e evidence, strength float64, cut bool) phase {
 	// wait stays in a doubtful phase for a few frames, and then gives up.
 	wait := func(doubt phase) phase {
 		if j.phase == doubt && j.frames >= patience {
@@ -65,13 +70,12 @@ func (j *judge) next(e evidence, strength float64) phase {
 		}
 		return doubt
 	}
-	cut := e.continuity < min(cutBelow, cutShare*j.usualContinuity)
 	switch {
-	case j.phase == gone && (strength < foundAbove || j.score(e.cues) < foundScore), strength < goneBelow:
+	case j.phase == gone && (strength < j.needed() || j.score(e.cues) < foundScore+j.caution/2), strength < goneBelow:
 		return gone
-	case j.phase == gone, e.jumped:
+	case j.phase == gone, e.jumped && strength >= j.needed():
 		return probation
-	case cut && strength < cutSurvives, j.phase == jolted && strength < foundAbove:
+	case cut && strength < cutSurvives, j.phase == jolted && strength < j.needed():
 		return wait(jolted)
 	case strength < suspectBelow, j.phase == suspect && strength < clearAbove:
 		return wait(suspect)
@@ -89,16 +93,38 @@ func (j *judge) weigh(e evidence) (state State, confidence float64) {
 	if !(strength > 0) {
 		strength = 0
 	}
-	next := j.next(e, strength)
+	cut := e.continuity < min(cutBelow, cutShare*j.usualContinuity)
+	// After a cut, a likeness is probably clutter in another scene. After one more, the
+	// target may well be back.
+	switch {
+	case cut && j.phase == gone && j.frames > patience:
+		j.caution = -returnTrust - latelyTrust*(1-j.lately)
+	case cut && strength < cutSurvives:
+		j.caution = cutCaution
+	case j.phase == held:
+		j.caution = 0
+	case j.caution < 0:
+		j.caution *= 0.95
+	default:
+		j.caution *= 0.99
+	}
+	next := j.next(e, strength, cut)
 	if j.frames++; next != j.phase {
 		j.phase, j.frames = next, 1
 	}
 	j.last = min(strength, 1)
+	if next == held {
+		j.lately += 0.3 * (j.last - j.lately)
+	}
 	j.usualContinuity += 0.3 * (e.continuity - j.usualContinuity)
 	// The score says how target-like the sighting is, and the strength how like itself.
 	confidence = 1 / (1 + math.Exp((evenOdds-j.score(e.cues)-j.last/2)/oddsScale))
-	if next == gone {
+	state = phaseStates[next]
+	switch {
+	case next == gone:
 		confidence /= 4 // it speaks of the pose repeated, not of this sighting
+	case next == jolted, next == probation && strength < foundAbove-returnTrust:
+		state, confidence = Uncertain, confidence/2
 	}
 	if !(confidence > 0) {
 		confidence = 0
@@ -111,7 +137,7 @@ func (j *judge) weigh(e evidence) (state State, confidence float64) {
 		}
 		j.usualFit += max(fitRate, rate) * (e.fit - j.usualFit)
 	}
-	return phaseStates[next], confidence
+	return state, confidence
 }
 
 func (j *judge) store(a *archive) {
@@ -119,5 +145,5 @@ func (j *judge) store(a *archive) {
 	a.count(&j.frames, math.MaxInt/2)
 	a.count(&j.samples, math.MaxInt/2)
 	a.floats(j.usual[:])
-	a.numbers(&j.usualFit, &j.usualContinuity, &j.last)
+	a.numbers(&j.usualFit, &j.usualContinuity, &j.caution, &j.lately, &j.last)
 }

@@ -59,10 +59,10 @@ func (g *guided) search(s scene, expected pose, best sighting) (sighting, bool) 
 	budget, need := maxScanWindows, 1.1*best.strength
 	switch {
 	case j.phase == gone:
-		need = max(best.strength, foundAbove)
+		need = max(best.strength, j.needed())
 	case j.phase == probation:
 	case best.strength < patrolBelow || j.score(best.cues) < doubtBelow:
-		budget, need = 1, max(farFactor*best.strength, farAbove)
+		budget, need = 1, max(farFactor*best.strength, farAbove, j.needed())
 	default:
 		return best, false
 	}

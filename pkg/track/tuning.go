@@ -122,7 +122,10 @@ const (
 	foundScore   = 0.36
 	cutBelow     = 0.29 // a cut's correlation is below this
 	cutShare     = 0.47 // and below this share of the usual one
-	cutSurvives  = 0.8
+	cutSurvives  = 0.9
+	cutCaution   = 0.25 // added to foundAbove after a cut
+	returnTrust  = 0.12 // taken from it after another
+	latelyTrust  = 0.3  // and more, as far as the target was weak before
 	evenOdds     = 0.52 // score + strength/2 at which confidence is ½
 	oddsScale    = 0.12 // and the rise that multiplies its odds by e
 )
