@@ -26,12 +26,12 @@ func parameterFlags(c *track.Config) *pflag.FlagSet {
 	integer := func(p *int, name, usage string) { flags.IntVar(p, name, *p, usage) }
 	number := func(p *float64, name, usage string) { flags.Float64Var(p, name, *p, usage) }
 	flags.Uint64Var(&c.Seed, "seed", c.Seed, "seed of the random numbers (default fixed)")
-	integer(&c.Particles, "particles", "poses tried in a frame")
+	integer(&c.Particles, "particles", "poses tried in a round of Condensation")
 	integer(&c.PatchSize, "patch-size", "side of the sampled patch, in pixels")
 	integer(&c.BasisSize, "basis-size", "eigenvectors kept")
 	integer(&c.UpdateEvery, "update-every", "frames between updates of the eigenspace")
 	number(&c.Forgetting, "forgetting", "weight that past frames keep at each update")
-	number(&c.Temperature, "temperature", "a particle weighs exp(−residual²/temperature)")
+	number(&c.Temperature, "temperature", "a particle weighs exp(−cost/temperature)")
 	integer(&c.Bank.Scales, "bank-scales", "scales in the bank")
 	integer(&c.Bank.Orientations, "bank-orientations", "orientations in a Gabor bank")
 	number(&c.Bank.MinScale, "bank-min-scale", "finest σ in the bank, in patch pixels")

@@ -101,11 +101,11 @@ func DefaultConfig() Config {
 	}
 }
 
-// PaperConfig returns the settings of the paper's Dudek experiment.
+// PaperConfig returns the published tracker, set for the Dudek sequence.
 func PaperConfig() Config {
 	return Config{
 		Preset: PresetPaper, Bank: filterbank.Spec{Kind: filterbank.Gabor},
-		PatchSize: 32, BasisSize: 16, Particles: 4000, UpdateEvery: 5, Forgetting: 0.99, Temperature: 0.25,
+		PatchSize: 32, BasisSize: 16, Particles: 4000, UpdateEvery: 10, Forgetting: 0.99, Temperature: 0.25,
 		Noise: Noise{X: 11, Y: 9, Scale: 0.0145, Rotation: 0.05},
 		Seed:  1,
 	}

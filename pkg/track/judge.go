@@ -62,6 +62,13 @@ func (j *judge) softness() float64 { return (1 - j.rigidity()) * (1 - j.rigidity
 // needed returns the strength at which a lost target counts as found.
 func (j *judge) needed() float64 { return foundAbove + j.caution }
 
+// recognises says whether a sighting is good enough to end a loss. While it is
+// wary, the judge wants the target's colours as well as its shape.
+func (j *judge) recognises(c cues, strength float64) bool {
+	return strength >= j.needed() && j.score(c) >= foundScore+j.caution/2 &&
+		(j.caution < cutCaution/2 || c[cueColour] >= 0.75*j.usual[cueColour]-0.03)
+}
+
 func (j *judge) next(e evidence, strength float64, cut bool) phase {
 	// wait stays in a doubtful phase for a few frames, and then gives up.
 	wait := func(doubt phase) phase {
@@ -71,9 +78,9 @@ func (j *judge) next(e evidence, strength float64, cut bool) phase {
 		return doubt
 	}
 	switch {
-	case j.phase == gone && (strength < j.needed() || j.score(e.cues) < foundScore+j.caution/2), strength < goneBelow:
+	case j.phase == gone && !j.recognises(e.cues, strength), strength < goneBelow:
 		return gone
-	case j.phase == gone, e.jumped && strength >= j.needed():
+	case j.phase == gone, e.jumped && (j.phase != jolted || j.recognises(e.cues, strength)):
 		return probation
 	case cut && strength < cutSurvives, j.phase == jolted && strength < j.needed():
 		return wait(jolted)

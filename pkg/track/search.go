@@ -115,7 +115,7 @@ func (g *guided) lookInTile(s scene, p pose, tile int) sighting {
 // looks closer at the best if it could reach the strength needed.
 func (g *guided) scan(s scene, budget int, need float64) (best sighting) {
 	columns, rows := g.tiling(s, g.trusted)
-	for range min((columns*rows-1)/sweepFrames+1, budget) {
+	for range min(max((columns*rows-1)/sweepFrames+1, guiseWindows), columns*rows, budget) {
 		g.scanned++
 		best = stronger(best, g.lookInTile(s, g.trusted, g.scanned))
 	}
