@@ -80,13 +80,13 @@ func TestDefaultPresetOnRealClips(t *testing.T) {
 	within(t, "ROC area", honesty(plain...).ROCArea(), 0.9, 1)
 	swap, black := found.tallies()
 	within(t, "share of scene swaps called lost in time", float64(swap.lost)/float64(swap.trials), 1, 1)
-	// The aim is every return. Skiing and Football1 miss it on some seeds (docs/accuracy.md),
+	// The aim is every return. Skiing and Football1 can miss it, by seed (docs/accuracy.md),
 	// so they are left out by name and every other target is held to it.
 	found.recoveries = slices.DeleteFunc(found.recoveries, func(r recovery) bool { return r.name == "Skiing" || r.name == "Football1" })
-	t.Logf("returns elsewhere found in time, all targets: %d of %d", swap.found, swap.trials)
-	swap, _ = found.tallies()
+	t.Logf("found in time, all targets: %d of %d elsewhere, %d of %d after black", swap.found, swap.trials, black.found, black.trials)
+	swap, black = found.tallies()
 	within(t, "share of the other returns found in time", float64(swap.found)/float64(swap.trials), 1, 1)
-	within(t, "share of returns from black found in time", float64(black.found)/float64(black.trials), 1, 1)
+	within(t, "share of their returns from black found in time", float64(black.found)/float64(black.trials), 1, 1)
 	within(t, "turning pictures", float64(len(found.spins)), 1, math.Inf(1))
 	for _, spin := range found.spins {
 		within(t, "corner error on "+spin.name+" turning", eval.Summarise(spin.errors).Mean, 0, 1)

@@ -115,11 +115,16 @@ func (g *guided) lookInTile(s scene, p pose, tile int) sighting {
 // looks closer at the best if it could reach the strength needed.
 func (g *guided) scan(s scene, budget int, need float64) (best sighting) {
 	columns, rows := g.tiling(s, g.trusted)
-	for range min(max((columns*rows-1)/sweepFrames+1, guiseWindows), columns*rows, budget) {
+	windows, guessing := (columns*rows-1)/sweepFrames+1, guiseWindows
+	if g.judge.caution < -returnTrust/2 {
+		// It may just have come back: hurry, so that it is seen before a look-alike is settled on.
+		windows, guessing = max(windows, hurriedWindows), hurriedWindows
+	}
+	for range min(windows, columns*rows, budget) {
 		g.scanned++
 		best = stronger(best, g.lookInTile(s, g.trusted, g.scanned))
 	}
-	for i := 0; i < guiseWindows && g.judge.phase == gone; i++ {
+	for i := 0; i < guessing && g.judge.phase == gone; i++ {
 		g.guessed++
 		best = stronger(best, g.lookInTile(s, s.allowed.clamp(g.trusted.plus(1, guises[g.guessed%len(guises)])), g.guessed/len(guises)))
 	}

@@ -139,5 +139,6 @@ const (
 	patience       = 3  // frames of doubt before a target is lost
 	sweepFrames    = 6  // to search the whole frame, budget permitting
 	maxScanWindows = 48 // that budget, a frame
-	guiseWindows   = 12 // searched besides, at other scales and angles
+	guiseWindows   = 5  // searched besides, at other scales and angles
+	hurriedWindows = 12 // least of each kind just after a cut
 )
