@@ -120,21 +120,33 @@ func (s *scheduler) keepThreadFree() {
 // so that a stream of many targets queues no more than its share.
 func (s *scheduler) spread(count int, job func(i int) error) error {
 	var (
-		next  atomic.Int64
 		first atomic.Pointer[error]
 		group sync.WaitGroup
 	)
-	work := func() {
-		for i := int(next.Add(1)) - 1; i < count && first.Load() == nil; i = int(next.Add(1)) - 1 {
+	taken, width := make([]atomic.Bool, count), min(count, s.workers)
+	// Each worker starts on a run of its own, so that it meets the same targets every
+	// frame and finds them in its cache, and then helps the others from their far ends.
+	work := func(worker int) {
+		start, own := worker*count/width, (worker+1)*count/width-worker*count/width
+		for n := 0; n < count && first.Load() == nil; n++ {
+			i := start + n
+			if n >= own {
+				i = (start + own - 1 - n + count) % count
+			}
+			if taken[i].Swap(true) {
+				continue
+			}
 			if err := job(i); err != nil {
 				first.CompareAndSwap(nil, new(err))
 			}
 		}
 	}
-	for range min(count, s.workers) - 1 {
-		group.Go(work)
+	for worker := 1; worker < width; worker++ {
+		group.Go(func() { work(worker) })
 	}
-	work()
+	if count > 0 {
+		work(0)
+	}
 	group.Wait()
 	if err := first.Load(); err != nil {
 		return *err

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"encoding/binary"
 	"image"
 	"math"
 	"slices"
@@ -64,11 +65,16 @@ func (c *Crop) pad(origin image.Point, rows int, pix []uint8, stride int, have i
 }
 
 func fill(row []uint8, value uint8) {
-	for ; len(row) >= 8; row = row[8:] {
-		*(*[8]uint8)(row) = [8]uint8{value, value, value, value, value, value, value, value}
+	if len(row) < 8 {
+		for i := range row {
+			row[i] = value
+		}
+		return
 	}
-	for i := range row {
-		row[i] = value
+	word := uint64(value) * 0x0101010101010101
+	binary.LittleEndian.PutUint64(row[len(row)-8:], word)
+	for ; len(row) >= 8; row = row[8:] {
+		binary.LittleEndian.PutUint64(row, word)
 	}
 }
 
