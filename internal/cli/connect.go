@@ -99,3 +99,12 @@ func useCores(config *server.Config, workers int) (restore func(), err error) {
 
 // forever is a timeout that never comes.
 const forever = 1 << 62
+
+// streamOptions turn reconnection off for the in-process server, which cannot
+// go away, and otherwise make it visible.
+func (f *connectFlags) streamOptions(cmd *cobra.Command) client.TrackOptions {
+	if !f.remote() {
+		return client.TrackOptions{Retries: -1}
+	}
+	return client.TrackOptions{OnReconnect: func(err error) { cmd.PrintErrf("reconnecting to %s: %v\n", f.address, err) }}
+}

@@ -138,15 +138,6 @@ func receiveOnlyTarget(stream *client.Stream) (client.Target, error) {
 	return result.Targets[0], nil
 }
 
-// streamOptions turn reconnection off for the in-process server, which cannot
-// go away, and otherwise make it visible.
-func (f *connectFlags) streamOptions(cmd *cobra.Command) client.TrackOptions {
-	if !f.remote() {
-		return client.TrackOptions{Retries: -1}
-	}
-	return client.TrackOptions{OnReconnect: func(err error) { cmd.PrintErrf("reconnecting to %s: %v\n", f.address, err) }}
-}
-
 // erase clears the bar's line for a row of results. The next step redraws it.
 func (p progress) erase() {
 	if p.bar != nil {

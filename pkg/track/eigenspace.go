@@ -131,6 +131,10 @@ func (e *eigenspace) learn(patch []float32) {
 	}
 }
 
+func (e *eigenspace) forget() {
+	e.model, e.pending = subspace.New[float32](e.dim, e.model.MaxRank), e.pending[:0]
+}
+
 // picture stretches a vector over the grey levels.
 func (e *eigenspace) picture(vector []float32) *image.Gray {
 	picture := image.NewGray(image.Rect(0, 0, e.side, e.side))

@@ -117,6 +117,7 @@ func (t *Tracker) rescaled(s scene) []pose {
 }
 
 // Correct tells the tracker where the target is in a frame, in place of Update.
+// What was learned is forgotten, or it would draw the pose back to where it was.
 // Estimates still map from the first frame, taking its region to this one. After
 // an error, which is a *FieldError, the tracker is unchanged.
 func (t *Tracker) Correct(f *frame.Frame, region geom.Region) error {
@@ -126,6 +127,7 @@ func (t *Tracker) Correct(f *frame.Frame, region geom.Region) error {
 	}
 	t.pose, t.state, t.confidence, t.size = p, Tracking, 1, f.Size()
 	t.clock.tick(f)
+	t.space.forget()
 	s := enter(f)
 	defer s.leave()
 	t.method.start(s)

@@ -129,12 +129,17 @@ func TestClockCountsDroppedFrames(t *testing.T) {
 	}
 }
 
+// trueRegion returns the target's region in frame i, without its slight skew.
+func trueRegion(i int) geom.Region {
+	p := poseOf(clip.Pose(i).Mul(clip.Region().Affine()))
+	w, h := math.Exp(p[poseScale]+p[poseAspect]), math.Exp(p[poseScale]-p[poseAspect])
+	return geom.Region{X: p[poseX] - w/2, Y: p[poseY] - h/2, W: w, H: h, Degrees: p[poseAngle] * 180 / math.Pi}
+}
+
 func TestCorrectKeepsTheFirstFrameAsOrigin(t *testing.T) {
 	onBothPresets(t, func(t *testing.T, config Config) {
 		tracker := start(t, config)
-		p := poseOf(clip.Pose(60).Mul(clip.Region().Affine()))
-		w, h := math.Exp(p[poseScale]+p[poseAspect]), math.Exp(p[poseScale]-p[poseAspect])
-		region := geom.Region{X: p[poseX] - w/2, Y: p[poseY] - h/2, W: w, H: h, Degrees: p[poseAngle] * 180 / math.Pi}
+		region := trueRegion(60)
 		if err := tracker.Correct(clipFrame(60), region); err != nil {
 			t.Fatal(err)
 		}
@@ -142,6 +147,22 @@ func TestCorrectKeepsTheFirstFrameAsOrigin(t *testing.T) {
 			t.Errorf("the first centre maps to %v, want %v", got, region.Centre())
 		}
 		expectOn(t, play(tracker, 61, 70)[8], clip.Corners(69), 8)
+	})
+}
+
+func TestASmallCorrectionIsNotUndone(t *testing.T) {
+	onBothPresets(t, func(t *testing.T, config Config) {
+		tracker := start(t, config)
+		play(tracker, 1, 40)
+		region := trueRegion(39)
+		region.X += 3
+		if err := tracker.Correct(clipFrame(39), region); err != nil {
+			t.Fatal(err)
+		}
+		want := clip.Pose(54).Mul(clip.Pose(39).Inverse()).Apply(region.Centre())
+		if got := play(tracker, 40, 55)[14].Corners.Centre(); got.Distance(want) > 1.5 {
+			t.Errorf("the centre is at %v, want %v", got, want)
+		}
 	})
 }
 
