@@ -4,7 +4,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/eigentrack/eigentrack/pkg/filterbank"
 	"github.com/eigentrack/eigentrack/pkg/geom"
 	"github.com/eigentrack/eigentrack/pkg/match"
 	"github.com/eigentrack/eigentrack/pkg/match/store"
@@ -23,12 +22,6 @@ var matchReasons = map[error]pb.Reason{
 
 // matchRefusal returns the refusal that an error of the matchers stands for, or nil.
 func matchRefusal(err error) *Error {
-	if field, ok := errors.AsType[*match.FieldError](err); ok {
-		return Invalid(field.Field, field.Given, field.Allowed)
-	}
-	if field, ok := errors.AsType[*filterbank.FieldError](err); ok {
-		return Invalid("bank."+field.Field, field.Given, field.Allowed)
-	}
 	for sentinel, reason := range matchReasons {
 		if errors.Is(err, sentinel) {
 			return &Error{Reason: reason}

@@ -10,6 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/eigentrack/eigentrack/pkg/internal/field"
 )
 
 // Bounds on filters × pixels, which hold the making of a bank to a few seconds.
@@ -32,7 +34,7 @@ type Bank struct {
 
 // Bank returns the bank for width×height patches. Recently used banks are cached.
 func (s Spec) Bank(width, height int) (*Bank, error) {
-	err := cmp.Or(s.Validate(), outOfRange("patch width", width, 1, MaxSide), outOfRange("patch height", height, 1, MaxSide))
+	err := cmp.Or(s.Validate(), field.Within("patch width", width, 1, MaxSide), field.Within("patch height", height, 1, MaxSide))
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +44,7 @@ func (s Spec) Bank(width, height int) (*Bank, error) {
 		work = maxKernelWork
 	}
 	if allowed := work / (width * height); s.Len() > allowed {
-		return nil, &FieldError{"size", fmt.Sprintf("%d filters", s.Len()), fmt.Sprintf("at most %d on a %d×%d patch", allowed, width, height)}
+		return nil, field.Invalid("size", fmt.Sprintf("%d filters", s.Len()), fmt.Sprintf("at most %d on a %d×%d patch", allowed, width, height))
 	}
 	return banks.get(s, width, height)
 }
@@ -62,7 +64,7 @@ func newBank(s Spec, width, height int) (*Bank, error) {
 		plans: &sync.Pool{New: func() any { return newPlan(width, height) }},
 	}
 	if b.energy < 1e-200 {
-		return nil, &FieldError{"response", fmt.Sprintf("zero on a %d×%d patch", width, height), "non-zero; use a larger patch or other filters"}
+		return nil, field.Invalid("response", fmt.Sprintf("zero on a %d×%d patch", width, height), "non-zero; use a larger patch or other filters")
 	}
 	for k, h := range weight {
 		mirrored := weight[wrap(-(k/width), height)*width+wrap(-k, width)]

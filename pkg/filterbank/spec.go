@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/eigentrack/eigentrack/pkg/internal/field"
 )
 
 // Kind is a family of filters.
@@ -37,7 +39,7 @@ func (k Kind) String() string {
 func ParseKind(name string) (Kind, error) {
 	index := slices.Index(kindNames, strings.ToLower(strings.TrimSpace(name)))
 	if index < 0 {
-		return 0, &FieldError{"kind", strconv.Quote(name), "one of " + strings.Join(kindNames, ", ")}
+		return 0, field.Invalid("kind", strconv.Quote(name), "one of "+strings.Join(kindNames, ", "))
 	}
 	return Kind(index), nil
 }
@@ -79,18 +81,7 @@ type Spec struct {
 }
 
 // FieldError names a setting that is out of range.
-type FieldError struct{ Field, Given, Allowed string }
-
-func (e *FieldError) Error() string {
-	return fmt.Sprintf("filter bank: %s is %s; it must be %s", e.Field, e.Given, e.Allowed)
-}
-
-func outOfRange[T int | float64](field string, given, low, high T) error {
-	if given >= low && given <= high {
-		return nil
-	}
-	return &FieldError{field, fmt.Sprint(given), fmt.Sprintf("from %v to %v", low, high)}
-}
+type FieldError = field.Error
 
 // withDefaults fills in zero numbers, and clears those that the kind ignores.
 func (s Spec) withDefaults() Spec {
@@ -119,50 +110,50 @@ func (s Spec) Len() int {
 // Validate returns a *FieldError for the first setting that is out of range.
 func (s Spec) Validate() error {
 	if s.Kind != Custom && len(s.Kernels) > 0 {
-		return &FieldError{"kind", s.Kind.String(), "custom when kernels are given"}
+		return field.Invalid("kind", s.Kind.String(), "custom when kernels are given")
 	}
 	switch s = s.withDefaults(); s.Kind {
 	case Gabor, Gaussian:
 		return cmp.Or(
-			outOfRange("scales", s.Scales, 1, MaxScales),
-			outOfRange("orientations", s.Orientations, 1, MaxOrientations),
-			outOfRange("min_scale", s.MinScale, smallestScale, largestScale),
-			outOfRange("max_scale", s.MaxScale, s.MinScale, largestScale),
+			field.Within("scales", s.Scales, 1, MaxScales),
+			field.Within("orientations", s.Orientations, 1, MaxOrientations),
+			field.Within("min_scale", s.MinScale, smallestScale, largestScale),
+			field.Within("max_scale", s.MaxScale, s.MinScale, largestScale),
 		)
 	case Intensity:
 		return nil
 	case Custom:
 		return validateKernels(s.Kernels)
 	default:
-		return &FieldError{"kind", s.Kind.String(), "one of " + strings.Join(kindNames, ", ")}
+		return field.Invalid("kind", s.Kind.String(), "one of "+strings.Join(kindNames, ", "))
 	}
 }
 
 func validateKernels(kernels []Kernel) error {
 	if len(kernels) < 1 || len(kernels) > MaxKernels {
-		return &FieldError{"kernels", fmt.Sprintf("%d kernels", len(kernels)), fmt.Sprintf("from 1 to %d kernels", MaxKernels)}
+		return field.Invalid("kernels", fmt.Sprintf("%d kernels", len(kernels)), fmt.Sprintf("from 1 to %d kernels", MaxKernels))
 	}
 	taps, silent := 0, true
 	for i, k := range kernels {
 		name := fmt.Sprintf("kernels[%d].", i)
-		if err := cmp.Or(outOfRange(name+"width", k.Width, 1, MaxSide), outOfRange(name+"height", k.Height, 1, MaxSide)); err != nil {
+		if err := cmp.Or(field.Within(name+"width", k.Width, 1, MaxSide), field.Within(name+"height", k.Height, 1, MaxSide)); err != nil {
 			return err
 		}
 		if len(k.Taps) != k.Width*k.Height {
-			return &FieldError{name + "taps", fmt.Sprintf("%d values", len(k.Taps)), fmt.Sprintf("%d×%d values", k.Width, k.Height)}
+			return field.Invalid(name+"taps", fmt.Sprintf("%d values", len(k.Taps)), fmt.Sprintf("%d×%d values", k.Width, k.Height))
 		}
 		if taps += len(k.Taps); taps > MaxTaps {
-			return &FieldError{"kernels", fmt.Sprintf("%d taps or more", taps), fmt.Sprintf("at most %d taps in all", MaxTaps)}
+			return field.Invalid("kernels", fmt.Sprintf("%d taps or more", taps), fmt.Sprintf("at most %d taps in all", MaxTaps))
 		}
 		for _, tap := range k.Taps {
 			if size := cmplx.Abs(tap); !(size <= largestTap) {
-				return &FieldError{name + "taps", fmt.Sprint(tap), fmt.Sprintf("finite and at most %g in size", largestTap)}
+				return field.Invalid(name+"taps", tap, fmt.Sprintf("finite and at most %g in size", largestTap))
 			}
 			silent = silent && tap == 0
 		}
 	}
 	if silent {
-		return &FieldError{"kernels", "all zero", "non-zero somewhere"}
+		return field.Invalid("kernels", "all zero", "non-zero somewhere")
 	}
 	return nil
 }

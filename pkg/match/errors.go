@@ -2,7 +2,8 @@ package match
 
 import (
 	"errors"
-	"fmt"
+
+	"github.com/eigentrack/eigentrack/pkg/internal/field"
 )
 
 // Every refusal by this package wraps one of these, or is a *FieldError.
@@ -20,20 +21,4 @@ var (
 )
 
 // FieldError names a setting that is out of range.
-type FieldError struct{ Field, Given, Allowed string }
-
-func (e *FieldError) Error() string {
-	return fmt.Sprintf("%s is %s; allowed: %s", e.Field, e.Given, e.Allowed)
-}
-
-func invalid(field string, given any, allowed string) error {
-	return &FieldError{field, fmt.Sprint(given), allowed}
-}
-
-// within refuses a value outside [low, high], and NaN.
-func within[T int | float64](field string, value, low, high T) error {
-	if value >= low && value <= high {
-		return nil
-	}
-	return invalid(field, value, fmt.Sprintf("%v to %v", low, high))
-}
+type FieldError = field.Error

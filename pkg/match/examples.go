@@ -10,6 +10,7 @@ import (
 
 	"github.com/eigentrack/eigentrack/pkg/frame"
 	"github.com/eigentrack/eigentrack/pkg/geom"
+	"github.com/eigentrack/eigentrack/pkg/internal/field"
 )
 
 // Limits on a training set.
@@ -108,13 +109,13 @@ func (t *Trainer) AddImage(whole *frame.Frame, labels []Label) error {
 		}
 	}
 	if t.step == 0 {
-		return invalid("width and height", "absent", "the window's size, unless the first example is a patch or has a box")
+		return field.Invalid("width and height", "absent", "the window's size, unless the first example is a patch or has a box")
 	}
 	// The image is reduced so that its labels, on average, have the window's size.
 	scales, meanLog := make([]float64, len(labels)), 0.0
 	for i, label := range labels {
 		scales[i] = cmp.Or(math.Sqrt(label.Region.W*label.Region.H)/side(t.size), 1)
-		if err := within("a box's size over the window's", scales[i], MinScale, MaxScale); err != nil {
+		if err := field.Within("a box's size over the window's", scales[i], MinScale, MaxScale); err != nil {
 			return err
 		}
 		meanLog += math.Log(scales[i]) / float64(len(labels))
@@ -144,11 +145,11 @@ func (t *Trainer) checkLabel(r geom.Region, size image.Point) error {
 	return nil
 }
 
-func checkRegion(field string, r geom.Region, size image.Point, isPoint bool) error {
+func checkRegion(name string, r geom.Region, size image.Point, isPoint bool) error {
 	centre, longest := r.Centre(), 2*float64(max(size.X, size.Y))
 	inside := centre.X >= 0 && centre.Y >= 0 && centre.X <= float64(size.X) && centre.Y <= float64(size.Y)
 	if !inside || !(math.Abs(r.Degrees) < 1e6) || !isPoint && !(min(r.W, r.H) >= 1 && max(r.W, r.H) <= longest) {
-		return invalid(field, r, fmt.Sprintf("a box of 1 to %g pixels a side with its centre in the %s image", longest, dimensions(size)))
+		return field.Invalid(name, r, fmt.Sprintf("a box of 1 to %g pixels a side with its centre in the %s image", longest, dimensions(size)))
 	}
 	return nil
 }
@@ -167,7 +168,7 @@ func (t *Trainer) add(f *frame.Frame, pose geom.Affine, size image.Point, p pict
 			return fmt.Errorf("%w: the example is one shade throughout; leave it out, or give it as background", ErrFlat)
 		}
 		if len(class) > maxNameBytes || !utf8.ValidString(class) {
-			return invalid("class", fmt.Sprintf("%.20q…", class), fmt.Sprintf("up to %d bytes of UTF-8", maxNameBytes))
+			return field.Invalid("class", fmt.Sprintf("%.20q…", class), fmt.Sprintf("up to %d bytes of UTF-8", maxNameBytes))
 		}
 		if !slices.Contains(names, class) {
 			names = append(names, class)

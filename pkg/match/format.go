@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"image"
 	"slices"
+
+	"github.com/eigentrack/eigentrack/pkg/internal/field"
 )
 
 // A model file is the magic, a version and a header length (uint32), a JSON header,
@@ -100,13 +102,13 @@ func ParseModel(file []byte) (*Model, error) {
 
 func (h header) validate() error {
 	return cmp.Or(
-		oneOf("method", h.Method, Methods...), within("classes", len(h.Classes), 1, MaxClasses),
-		within("examples", h.Examples, 1, MaxExamples), within("threshold", h.Threshold, -1, 1),
-		Search{Scales: h.Scales}.validate(), within("step", h.Step, 1, 1<<16),
-		within("width", h.Width, 3, 1<<17), within("height", h.Height, 3, 1<<17),
-		within("window width", h.Window[0], 3, maxWorkingSide), within("window height", h.Window[1], 3, maxWorkingSide),
-		within("kernel width", h.Kernel[0], 0, maxWorkingSide+1), within("kernel height", h.Kernel[1], 0, maxWorkingSide+1),
-		within("contrast", h.Contrast, 0, MaxResolution), within("filters", h.Filters, 1, maxFilters),
+		oneOf("method", h.Method, Methods...), field.Within("classes", len(h.Classes), 1, MaxClasses),
+		field.Within("examples", h.Examples, 1, MaxExamples), field.Within("threshold", h.Threshold, -1, 1),
+		Search{Scales: h.Scales}.validate(), field.Within("step", h.Step, 1, 1<<16),
+		field.Within("width", h.Width, 3, 1<<17), field.Within("height", h.Height, 3, 1<<17),
+		field.Within("window width", h.Window[0], 3, maxWorkingSide), field.Within("window height", h.Window[1], 3, maxWorkingSide),
+		field.Within("kernel width", h.Kernel[0], 0, maxWorkingSide+1), field.Within("kernel height", h.Kernel[1], 0, maxWorkingSide+1),
+		field.Within("contrast", h.Contrast, 0, MaxResolution), field.Within("filters", h.Filters, 1, maxFilters),
 	)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/eigentrack/eigentrack/pkg/filterbank"
+	"github.com/eigentrack/eigentrack/pkg/internal/field"
 )
 
 // Method is a way to build a model. The empty Method is the one that measures best.
@@ -119,33 +120,33 @@ type Options struct {
 	Seed uint64
 }
 
-// Validate returns a *FieldError, or a *filterbank.FieldError, for the first field out of range.
+// Validate returns a *FieldError for the first field out of range.
 func (o Options) Validate() error {
 	if (o.Width == 0) != (o.Height == 0) {
-		return invalid("width and height", fmt.Sprintf("%d×%d", o.Width, o.Height), "both or neither")
+		return field.Invalid("width and height", fmt.Sprintf("%d×%d", o.Width, o.Height), "both or neither")
 	}
 	var bank error
 	if o.Bank != nil {
-		bank = o.Bank.Validate()
+		bank = field.In("bank", o.Bank.Validate())
 	}
 	o = o.withDefaults(1)
 	return cmp.Or(
 		oneOf("method", cmp.Or(o.Method, SigmoidNetwork), Methods...),
-		within("width", cmp.Or(o.Width, 3), 3, 1<<16), within("height", cmp.Or(o.Height, 3), 3, 1<<16),
-		within("resolution", o.Resolution, 8, MaxResolution), bank, within("threshold", o.Threshold, -1, 1),
+		field.Within("width", cmp.Or(o.Width, 3), 3, 1<<16), field.Within("height", cmp.Or(o.Height, 3), 3, 1<<16),
+		field.Within("resolution", o.Resolution, 8, MaxResolution), bank, field.Within("threshold", o.Threshold, -1, 1),
 		oneOf("coding", o.Coding, PerClass, Single, Binary),
-		within("building", o.Building, 1, maxBuilding), oneOf("selection", o.Selection, Random, Cluster, Worst),
-		within("noise_floor", o.NoiseFloor, 1e-9, 1), within("peak_width", o.PeakWidth, 0.1, 32),
-		within("components", o.Components, 1, 128), within("clusters", o.Clusters, 1, 64),
-		within("residual_factor", o.ResidualFactor, 0, 1000), within("units", o.Units, 2, 256),
+		field.Within("building", o.Building, 1, maxBuilding), oneOf("selection", o.Selection, Random, Cluster, Worst),
+		field.Within("noise_floor", o.NoiseFloor, 1e-9, 1), field.Within("peak_width", o.PeakWidth, 0.1, 32),
+		field.Within("components", o.Components, 1, 128), field.Within("clusters", o.Clusters, 1, 64),
+		field.Within("residual_factor", o.ResidualFactor, 0, 1000), field.Within("units", o.Units, 2, 256),
 	)
 }
 
-func oneOf[T ~string](field string, value T, allowed ...T) error {
+func oneOf[T ~string](name string, value T, allowed ...T) error {
 	if slices.Contains(allowed, value) {
 		return nil
 	}
-	return invalid(field, fmt.Sprintf("%q", value), strings.ReplaceAll(strings.Trim(fmt.Sprint(allowed), "[]"), " ", ", "))
+	return field.Invalid(name, fmt.Sprintf("%q", value), strings.ReplaceAll(strings.Trim(fmt.Sprint(allowed), "[]"), " ", ", "))
 }
 
 func (o Options) withDefaults(classes int) Options {

@@ -8,6 +8,7 @@ import (
 	"runtime"
 
 	"github.com/eigentrack/eigentrack/pkg/geom"
+	"github.com/eigentrack/eigentrack/pkg/internal/field"
 )
 
 // Limits on a search.
@@ -87,17 +88,17 @@ type Result struct {
 
 func (s Search) validate() error {
 	if !(s.Angles.Min >= -360 && s.Angles.Max <= 360 && s.Angles.span() >= 0) {
-		return invalid("angles", s.Angles, "MIN:MAX with −360 ≤ MIN ≤ MAX ≤ 360")
+		return field.Invalid("angles", s.Angles, "MIN:MAX with −360 ≤ MIN ≤ MAX ≤ 360")
 	}
 	if !(s.Scales.Min >= MinScale && s.Scales.Max <= MaxScale && s.Scales.span() >= 0) {
-		return invalid("scales", s.Scales, fmt.Sprintf("MIN:MAX with %g ≤ MIN ≤ MAX ≤ %g", MinScale, MaxScale))
+		return field.Invalid("scales", s.Scales, fmt.Sprintf("MIN:MAX with %g ≤ MIN ≤ MAX ≤ %g", MinScale, MaxScale))
 	}
 	if s.Threshold != nil {
-		if err := within("threshold", *s.Threshold, -1, 1); err != nil {
+		if err := field.Within("threshold", *s.Threshold, -1, 1); err != nil {
 			return err
 		}
 	}
-	return within("max_matches", s.MaxMatches, 0, MaxMatches)
+	return field.Within("max_matches", s.MaxMatches, 0, MaxMatches)
 }
 
 func (s Search) onePose() bool { return s.Angles.span() == 0 && s.Scales.span() == 0 }
@@ -117,7 +118,7 @@ func (s Search) bounds(scene image.Point) (image.Rectangle, error) {
 		return whole, nil
 	}
 	if r.Degrees != 0 || !(geom.Overlap(r, geom.Box(0, 0, float64(scene.X), float64(scene.Y))) > 0) {
-		return whole, invalid("region", r, fmt.Sprintf("an upright box that meets the %s scene", dimensions(scene)))
+		return whole, field.Invalid("region", r, fmt.Sprintf("an upright box that meets the %s scene", dimensions(scene)))
 	}
 	return image.Rect(int(max(r.X, 0)), int(max(r.Y, 0)),
 		int(math.Ceil(min(r.X+r.W, float64(scene.X)))), int(math.Ceil(min(r.Y+r.H, float64(scene.Y))))), nil

@@ -1,12 +1,13 @@
 package track
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/eigentrack/eigentrack/pkg/filterbank"
+	"github.com/eigentrack/eigentrack/pkg/internal/field"
 	"github.com/eigentrack/eigentrack/pkg/internal/kernel"
 )
 
@@ -34,7 +35,7 @@ func ParsePreset(name string) (Preset, error) {
 	if i := slices.Index(presetNames, strings.ToLower(name)); i >= 0 {
 		return Preset(i), nil
 	}
-	return 0, &FieldError{Field: "preset", Given: fmt.Sprintf("%q", name), Allowed: "default or paper"}
+	return 0, field.Invalid("preset", fmt.Sprintf("%q", name), "default or paper")
 }
 
 // String returns the name that ParsePreset reads.
@@ -112,24 +113,7 @@ func PaperConfig() Config {
 }
 
 // FieldError names a setting, or a part of a region, that cannot be used.
-type FieldError = filterbank.FieldError
-
-// within refuses NaN too.
-func within[T int | float64](field string, given, low, high T) error {
-	if given >= low && given <= high {
-		return nil
-	}
-	return &FieldError{Field: field, Given: fmt.Sprint(given), Allowed: fmt.Sprintf("%v to %v", low, high)}
-}
-
-func firstError(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
+type FieldError = field.Error
 
 // Validate returns a *FieldError for the first setting that is out of range.
 func (c Config) Validate() error {
@@ -137,35 +121,27 @@ func (c Config) Validate() error {
 		return err
 	}
 	if !slices.Contains(kernel.Sides, c.PatchSize) {
-		return &FieldError{Field: "patch_size", Given: fmt.Sprint(c.PatchSize), Allowed: "16, 32, 48 or 64"}
+		return field.Invalid("patch_size", c.PatchSize, "16, 32, 48 or 64")
 	}
 	maxShift := 1.0
 	if c.Preset == PresetPaper {
 		maxShift = 1000
 	}
-	return firstError(
-		inBank(c.Bank.Validate()),
-		within("basis_size", c.BasisSize, 0, MaxBasisSize),
-		within("particles", c.Particles, 1, MaxParticles),
-		within("update_every", c.UpdateEvery, 1, MaxUpdateEvery),
-		within("forgetting", c.Forgetting, 0.001, 1),
-		within("temperature", c.Temperature, 1e-6, 1e6),
-		within("noise.x", c.Noise.X, 0, maxShift),
-		within("noise.y", c.Noise.Y, 0, maxShift),
-		within("noise.scale", c.Noise.Scale, 0, 1),
-		within("noise.rotation", c.Noise.Rotation, 0, 1),
-		within("noise.aspect", c.Noise.Aspect, 0, 1),
-		within("noise.skew", c.Noise.Skew, 0, 1),
-		within("workers", c.Workers, 0, 1<<16),
+	return cmp.Or(
+		field.In("bank", c.Bank.Validate()),
+		field.Within("basis_size", c.BasisSize, 0, MaxBasisSize),
+		field.Within("particles", c.Particles, 1, MaxParticles),
+		field.Within("update_every", c.UpdateEvery, 1, MaxUpdateEvery),
+		field.Within("forgetting", c.Forgetting, 0.001, 1),
+		field.Within("temperature", c.Temperature, 1e-6, 1e6),
+		field.Within("noise.x", c.Noise.X, 0, maxShift),
+		field.Within("noise.y", c.Noise.Y, 0, maxShift),
+		field.Within("noise.scale", c.Noise.Scale, 0, 1),
+		field.Within("noise.rotation", c.Noise.Rotation, 0, 1),
+		field.Within("noise.aspect", c.Noise.Aspect, 0, 1),
+		field.Within("noise.skew", c.Noise.Skew, 0, 1),
+		field.Within("workers", c.Workers, 0, 1<<16),
 	)
-}
-
-// inBank gives a bank's field its place in a Config.
-func inBank(err error) error {
-	if field, ok := errors.AsType[*FieldError](err); ok {
-		return &FieldError{Field: "bank." + field.Field, Given: field.Given, Allowed: field.Allowed}
-	}
-	return err
 }
 
 // StateBytes returns an upper bound on the memory that one target keeps.

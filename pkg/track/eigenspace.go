@@ -7,6 +7,7 @@ import (
 
 	"github.com/eigentrack/eigentrack/pkg/frame"
 	"github.com/eigentrack/eigentrack/pkg/geom"
+	"github.com/eigentrack/eigentrack/pkg/internal/field"
 	"github.com/eigentrack/eigentrack/pkg/internal/kernel"
 	"github.com/eigentrack/eigentrack/pkg/subspace"
 )
@@ -35,7 +36,7 @@ type batch struct {
 func newEigenspace(c Config) (*eigenspace, error) {
 	bank, err := c.Bank.Bank(c.PatchSize, c.PatchSize)
 	if err != nil {
-		return nil, inBank(err)
+		return nil, field.In("bank", err)
 	}
 	side, dim := c.PatchSize, c.PatchSize*c.PatchSize
 	e := &eigenspace{

@@ -1,12 +1,14 @@
 package track
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"math"
 
 	"github.com/eigentrack/eigentrack/pkg/frame"
 	"github.com/eigentrack/eigentrack/pkg/geom"
+	"github.com/eigentrack/eigentrack/pkg/internal/field"
 )
 
 // pose holds the six affine parameters, in a form in which steps add.
@@ -92,19 +94,19 @@ func (l *limits) clamp(p pose) pose {
 // regionPose returns the pose of a region, or a *FieldError if it cannot be tracked.
 func regionPose(r geom.Region, size image.Point) (pose, error) {
 	longest := 4 * float64(max(size.X, size.Y))
-	if err := firstError(
-		within("region.width", r.W, minSide, longest),
-		within("region.height", r.H, minSide, longest),
-		within("region.degrees", r.Degrees, -3600, 3600),
+	if err := cmp.Or(
+		field.Within("region.width", r.W, minSide, longest),
+		field.Within("region.height", r.H, minSide, longest),
+		field.Within("region.degrees", r.Degrees, -3600, 3600),
 	); err != nil {
 		return pose{}, err
 	}
 	if max(r.W, r.H) > maxElongated*min(r.W, r.H) {
-		field, given := "region.width", r.W
+		name := "region.width"
 		if r.H < r.W {
-			field, given = "region.height", r.H
+			name = "region.height"
 		}
-		return pose{}, &FieldError{Field: field, Given: fmt.Sprint(given), Allowed: fmt.Sprintf("at least 1/%g of the other side", maxElongated)}
+		return pose{}, field.Invalid(name, min(r.W, r.H), fmt.Sprintf("at least 1/%g of the other side", maxElongated))
 	}
 	for _, axis := range []struct {
 		field         string
@@ -113,7 +115,7 @@ func regionPose(r geom.Region, size image.Point) (pose, error) {
 	}{{"region.x", r.X, r.W, size.X}, {"region.y", r.Y, r.H, size.Y}} {
 		if low, high := -axis.length/2, float64(axis.limit)-axis.length/2; !(axis.start >= low && axis.start <= high) {
 			allowed := fmt.Sprintf("%g to %g, which keeps the centre inside the %d×%d frame", low, high, size.X, size.Y)
-			return pose{}, &FieldError{Field: axis.field, Given: fmt.Sprint(axis.start), Allowed: allowed}
+			return pose{}, field.Invalid(axis.field, axis.start, allowed)
 		}
 	}
 	return poseOf(r.Affine()), nil

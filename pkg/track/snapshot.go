@@ -1,6 +1,7 @@
 package track
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -70,7 +71,7 @@ func storeHeader(a *archive, c *Config) {
 func (t *Tracker) store(a *archive) {
 	source, err := t.source.MarshalBinary()
 	if a.fixed(source); a.err == nil {
-		a.err = firstError(err, t.source.UnmarshalBinary(source))
+		a.err = cmp.Or(err, t.source.UnmarshalBinary(source))
 	}
 	a.count(&t.size.X, frame.MaxSide)
 	a.count(&t.size.Y, frame.MaxSide)
