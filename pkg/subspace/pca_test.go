@@ -94,7 +94,7 @@ func testBanks(rng *rand.Rand) map[string]testBank {
 		"intensity": {filterbank.Spec{Kind: filterbank.Intensity}, []filterbank.Kernel{{Width: 1, Height: 1, Taps: []complex128{1}}}, true},
 		"real":      {filterbank.Spec{Kind: filterbank.Custom, Kernels: reals}, reals, true},
 		"complex":   {filterbank.Spec{Kind: filterbank.Custom, Kernels: complexes}, complexes, false},
-		"gabor":     {filterbank.Spec{Scales: 2, Orientations: 4, MaxScale: 4}, gabors, false},
+		"gabor":     {filterbank.Spec{Scales: 2, Orientations: 4, MinScale: 2, MaxScale: 4}, gabors, false},
 	}
 }
 
