@@ -87,7 +87,7 @@ func (m matcherService) Find(request *pb.FindRequest, stream pb.MatcherService_F
 		return err
 	}
 	first := wire.FindResultProto(result)
-	first.SearchMs = spent.Seconds() * 1e3
+	first.SearchMs = wire.Milliseconds(spent)
 	if err := stream.Send(first); err != nil || result.Map == nil {
 		return err
 	}

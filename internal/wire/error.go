@@ -12,6 +12,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/eigentrack/eigentrack/pkg/frame"
+	"github.com/eigentrack/eigentrack/pkg/match"
+	"github.com/eigentrack/eigentrack/pkg/match/store"
 	"github.com/eigentrack/eigentrack/pkg/track"
 	pb "github.com/eigentrack/eigentrack/proto/eigentrack/v1"
 )
@@ -95,8 +97,6 @@ func Translate(err error) *Error {
 		translated = *known
 	} else if field, ok := errors.AsType[*track.FieldError](err); ok {
 		translated = *Invalid(field.Field, field.Given, field.Allowed)
-	} else if refusal := matchRefusal(err); refusal != nil {
-		translated = *refusal
 	} else {
 		for sentinel, reason := range sentinelReasons {
 			if errors.Is(err, sentinel) {
@@ -114,6 +114,14 @@ var sentinelReasons = map[error]pb.Reason{
 	frame.ErrDataSize:   pb.Reason_REASON_BAD_IMAGE,
 	frame.ErrFormat:     pb.Reason_REASON_UNSUPPORTED_IMAGE,
 	frame.ErrTooLarge:   pb.Reason_REASON_IMAGE_TOO_LARGE,
+
+	match.ErrFlat:     pb.Reason_REASON_INVALID_ARGUMENT,
+	match.ErrSize:     pb.Reason_REASON_INVALID_ARGUMENT,
+	match.ErrTooFew:   pb.Reason_REASON_INVALID_ARGUMENT,
+	match.ErrLimit:    pb.Reason_REASON_LIMIT_EXCEEDED,
+	match.ErrModel:    pb.Reason_REASON_BAD_MODEL,
+	store.ErrNotFound: pb.Reason_REASON_NOT_FOUND,
+	store.ErrExists:   pb.Reason_REASON_ALREADY_EXISTS,
 }
 
 // ErrorProto returns err as a message.

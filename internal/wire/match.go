@@ -1,34 +1,12 @@
 package wire
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/eigentrack/eigentrack/pkg/geom"
 	"github.com/eigentrack/eigentrack/pkg/match"
-	"github.com/eigentrack/eigentrack/pkg/match/store"
 	pb "github.com/eigentrack/eigentrack/proto/eigentrack/v1"
 )
-
-var matchReasons = map[error]pb.Reason{
-	match.ErrFlat:     pb.Reason_REASON_INVALID_ARGUMENT,
-	match.ErrSize:     pb.Reason_REASON_INVALID_ARGUMENT,
-	match.ErrTooFew:   pb.Reason_REASON_INVALID_ARGUMENT,
-	match.ErrLimit:    pb.Reason_REASON_LIMIT_EXCEEDED,
-	match.ErrModel:    pb.Reason_REASON_BAD_MODEL,
-	store.ErrNotFound: pb.Reason_REASON_NOT_FOUND,
-	store.ErrExists:   pb.Reason_REASON_ALREADY_EXISTS,
-}
-
-// matchRefusal returns the refusal that an error of the matchers stands for, or nil.
-func matchRefusal(err error) *Error {
-	for sentinel, reason := range matchReasons {
-		if errors.Is(err, sentinel) {
-			return &Error{Reason: reason}
-		}
-	}
-	return nil
-}
 
 // namedEnum pairs each value of a protobuf enum, such as METHOD_MEAN_TEMPLATE, with
 // the library's name for it, "mean-template". The unspecified value is the empty name.

@@ -73,7 +73,7 @@ func TestExpansionBoundsWhatDecodingAllocates(t *testing.T) {
 func TestPoolSizes(t *testing.T) {
 	for length := 0; length < 1<<22; length += 1 + length/37 {
 		buffer := Pool.Get(length)
-		if len(*buffer) != length || cap(*buffer) > max(smallestBuffer, length+length/4) {
+		if len(*buffer) != length || cap(*buffer) > max(64, length+length/4) {
 			t.Fatalf("asked for %d, got %d of %d", length, len(*buffer), cap(*buffer))
 		}
 		Pool.Put(buffer)

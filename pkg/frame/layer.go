@@ -4,7 +4,7 @@ import (
 	"image"
 	"sync"
 
-	"github.com/eigentrack/eigentrack/pkg/frame/internal/pool"
+	"github.com/eigentrack/eigentrack/internal/pool"
 )
 
 // A tile is as wide as the row kernels' vectors and as high as a JPEG block.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/eigentrack/eigentrack/pkg/frame"
 	"github.com/eigentrack/eigentrack/pkg/geom"
+	"github.com/eigentrack/eigentrack/pkg/internal/parallel"
 )
 
 // pattern is what a search needs of a template or a model.
@@ -81,7 +82,7 @@ func (f *finder) settle(ctx context.Context, found []candidate) error {
 	} else if f.onePose() {
 		return nil
 	}
-	return parallel(ctx, f.Workers, len(found), func(i int) { found[i] = improve(found[i]) })
+	return parallel.For(ctx, f.Workers, len(found), func(i int) { found[i] = improve(found[i]) })
 }
 
 func (f *finder) result(found []candidate) Result {

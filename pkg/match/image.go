@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 
+	"github.com/eigentrack/eigentrack/internal/pool"
 	"github.com/eigentrack/eigentrack/pkg/frame"
 	"github.com/eigentrack/eigentrack/pkg/geom"
 	"github.com/eigentrack/eigentrack/pkg/internal/kernel"
@@ -54,7 +55,7 @@ func crop(src source, r image.Rectangle) *Image { return new(Image).load(src, r)
 
 // resize gives m another size and undefined pixels, reusing its memory if it can.
 func (m *Image) resize(size image.Point) *Image {
-	m.Width, m.Height, m.Pix = size.X, size.Y, resized(m.Pix, area(size))
+	m.Width, m.Height, m.Pix = size.X, size.Y, pool.Resized(m.Pix, area(size))
 	return m
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/eigentrack/eigentrack/internal/pool"
 	"github.com/eigentrack/eigentrack/pkg/internal/kernel"
 )
 
@@ -24,15 +25,7 @@ func (m matrix) row(i int) []float32 { return m.data[i*m.cols:][:m.cols:m.cols] 
 
 // reshape gives m another shape and undefined contents, reusing its memory if it can.
 func (m *matrix) reshape(rows, cols int) {
-	m.rows, m.cols, m.data = rows, cols, resized(m.data, rows*cols)
-}
-
-// resized uses make, which unlike append leaves fresh pages untouched until they are needed.
-func resized(values []float32, n int) []float32 {
-	if n > cap(values) {
-		return make([]float32, n)
-	}
-	return values[:n]
+	m.rows, m.cols, m.data = rows, cols, pool.Resized(m.data, rows*cols)
 }
 
 // add appends a copy of row.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/eigentrack/eigentrack/pkg/geom"
 	"github.com/eigentrack/eigentrack/pkg/internal/kernel"
+	"github.com/eigentrack/eigentrack/pkg/internal/parallel"
 )
 
 // peak is a local maximum of a detector's response.
@@ -34,7 +35,7 @@ func (d *detector) peaks(ctx context.Context, src source, workers int, floor flo
 		whole.resize(job.all.Max)
 	}
 	found := make([][]peak, len(job.parts))
-	err := parallel(ctx, workers, job.batches(), func(batch int) {
+	err := parallel.For(ctx, workers, job.batches(), func(batch int) {
 		job.run(batch, true, func(b *block, spare *matrix) {
 			responses := d.respond(b, spare)
 			if whole != nil {

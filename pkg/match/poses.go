@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/eigentrack/eigentrack/pkg/internal/parallel"
 )
 
 const (
@@ -65,7 +67,7 @@ func (f *finder) surveyGrid(ctx context.Context) ([]candidate, error) {
 	for _, scale := range scales {
 		upright, found := f.viewAt(d, d.step*scale), make([][]candidate, len(angles))
 		// survey fails only when ctx ends, which parallel reports.
-		err := parallel(ctx, f.Workers, len(angles), func(i int) {
+		err := parallel.For(ctx, f.Workers, len(angles), func(i int) {
 			found[i], _ = f.survey(ctx, d, upright, placement{angle: angles[i], step: scale}, floor,
 				max(maxCandidates/len(angles), 1024), max(1, f.Workers/len(angles)))
 		})
@@ -122,7 +124,7 @@ func (f *finder) nextBatch(candidates []candidate, taken occupancy) (batch, rest
 // refineBatch returns, best first, the candidates that reach the threshold once refined.
 func (f *finder) refineBatch(ctx context.Context, batch []candidate) ([]candidate, error) {
 	for stage, d := range f.stages {
-		err := parallel(ctx, f.Workers, len(batch), func(i int) {
+		err := parallel.For(ctx, f.Workers, len(batch), func(i int) {
 			if stage <= f.lastStage(batch[i]) {
 				batch[i] = f.refine(d, batch[i], 0.2)
 			}

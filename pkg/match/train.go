@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"image"
 	"slices"
+
+	"github.com/eigentrack/eigentrack/pkg/internal/parallel"
 )
 
 // fitters holds every method but the networks, which need whole pictures.
@@ -92,7 +94,7 @@ func (r *training) preparePictures(ctx context.Context, pictures []picture) erro
 		r.pictures = append(r.pictures, clutter(r.window, 8, r.random())...)
 	}
 	apply := func(p preprocess) error {
-		return parallel(ctx, 1, len(r.pictures), func(i int) { r.pictures[i].Image = p.apply(r.pictures[i].Image) })
+		return parallel.For(ctx, 1, len(r.pictures), func(i int) { r.pictures[i].Image = p.apply(r.pictures[i].Image) })
 	}
 	if r.LocalContrast {
 		r.prepare.contrast = max(2, int(side(r.window)/6))

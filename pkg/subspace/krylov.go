@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/eigentrack/eigentrack/internal/pool"
 )
 
 // byKrylov is principal for stacks whose Gram matrix is too large to factorise.
@@ -75,7 +77,7 @@ func extend[T Float](basis, block []T, dim int) []T {
 // coefficients on the rows from newest on.
 func (s *solver[T]) ritz(basis, images []T, dim, rank, newest int, floor float64) (found *components[T], settled bool, err error) {
 	size := len(basis) / dim
-	s.products = resized(s.products, size*size)
+	s.products = pool.Resized(s.products, size*size)
 	dots(s.products, images, images, len(images)/size)
 	projected := s.matrix(size)
 	for i, product := range s.products {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/eigentrack/eigentrack/internal/pool"
 )
 
 // ErrNotFinite reports input with a NaN or an infinity, or whose squares overflow.
@@ -65,7 +67,7 @@ func (m *Model[T]) Learn(vectors []T, forgetting float64) error {
 	// the new vectors' own plus NM/(N+M) ddᵀ. Both terms together are their scatter
 	// about the point (1 − √(N/(N+M))) d from the old mean, which saves a row.
 	m.sumOffsets(vectors, origin)
-	m.centre = resized(m.centre, m.Dim)
+	m.centre = pool.Resized(m.centre, m.Dim)
 	step(m.centre, origin, m.shift, (1-math.Sqrt(kept/total))/added)
 	m.stackRows(vectors, forgetting)
 
@@ -80,7 +82,7 @@ func (m *Model[T]) Learn(vectors []T, forgetting float64) error {
 	for _, length := range m.solver.squaredLengths[m.Rank():] {
 		m.Scatter += length
 	}
-	m.Basis = resized(m.Basis, len(found.singular)*m.Dim)
+	m.Basis = pool.Resized(m.Basis, len(found.singular)*m.Dim)
 	m.Singular = append(m.Singular[:0], found.singular...)
 	m.solver.assemble(m.Basis, found, m.Dim)
 	step(m.Mean, origin, m.shift, 1/total)
@@ -97,7 +99,7 @@ func (m *Model[T]) Learn(vectors []T, forgetting float64) error {
 
 // sumOffsets sets m.shift to Σ (vector − origin).
 func (m *Model[T]) sumOffsets(vectors, origin []T) {
-	shift := resized(m.shift, len(origin))
+	shift := pool.Resized(m.shift, len(origin))
 	clear(shift)
 	for vector := range slices.Chunk(vectors, len(origin)) {
 		vector, shift := vector[:len(origin)], shift[:len(origin)]
@@ -122,7 +124,7 @@ func (m *Model[T]) stackRows(vectors []T, forgetting float64) {
 	if m.paired {
 		span *= 2
 	}
-	m.stack = resized(m.stack, len(m.Basis)+len(vectors)/m.Dim*span)
+	m.stack = pool.Resized(m.stack, len(m.Basis)+len(vectors)/m.Dim*span)
 	rows := m.stack[copy(m.stack, m.Basis):]
 	for vector := range slices.Chunk(vectors, m.Dim) {
 		subtract(rows[:m.Dim], vector, m.centre)
@@ -131,7 +133,7 @@ func (m *Model[T]) stackRows(vectors []T, forgetting float64) {
 		}
 		rows = rows[span:]
 	}
-	m.weights = resized(m.weights, len(m.stack)/m.Dim)
+	m.weights = pool.Resized(m.weights, len(m.stack)/m.Dim)
 	for i := range m.weights {
 		m.weights[i] = 1
 	}

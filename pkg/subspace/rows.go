@@ -70,14 +70,6 @@ func reject[T Float](v, basis []T) {
 	subtract(v, v, projection)
 }
 
-// resized returns s with length n and unspecified contents, reusing its array if it can.
-func resized[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, n)
-	}
-	return s[:n]
-}
-
 // precision returns T's rounding unit, and the least squared length that its
 // products can carry without underflow.
 func precision[T Float]() (epsilon, tiny float64) {

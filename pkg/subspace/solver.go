@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack"
 	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/eigentrack/eigentrack/internal/pool"
 )
 
 // smallStack is the number of rows up to which the whole Gram matrix is always factorised.
@@ -35,7 +37,7 @@ type components[T Float] struct {
 // above floor. It may overwrite rows. The result is valid until the next call.
 func (s *solver[T]) principal(rows []T, weights []float64, dim, rank int, floor float64) (*components[T], error) {
 	n := len(weights)
-	s.squaredLengths = resized(s.squaredLengths, n)
+	s.squaredLengths = pool.Resized(s.squaredLengths, n)
 	if n > smallStack && (n > 10*rank || n > dim) {
 		return s.byKrylov(rows, weights, dim, rank, floor)
 	}
@@ -47,7 +49,7 @@ func (s *solver[T]) principal(rows []T, weights []float64, dim, rank int, floor 
 // not taken to be I, so each update undoes the rounding of the one before.
 func (s *solver[T]) byGram(rows []T, weights []float64, dim, rank int, floor float64) (*components[T], error) {
 	n := len(weights)
-	s.products = resized(s.products, n*n)
+	s.products = pool.Resized(s.products, n*n)
 	dots(s.products, rows, rows, dim)
 	gram := s.matrix(n)
 	for i, left := range weights {
@@ -123,7 +125,7 @@ type eigen struct {
 // matrix returns the n×n matrix for the caller to fill.
 func (e *eigen) matrix(n int) []float64 {
 	const blockSize = 32 // of gonum's tridiagonal reduction
-	e.n, e.data, e.values, e.work = n, resized(e.data, n*n), resized(e.values, n), resized(e.work, (blockSize+2)*n)
+	e.n, e.data, e.values, e.work = n, pool.Resized(e.data, n*n), pool.Resized(e.values, n), pool.Resized(e.work, (blockSize+2)*n)
 	return e.data
 }
 

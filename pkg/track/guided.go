@@ -106,8 +106,7 @@ func (g *guided) update(s scene, elapsed float64) {
 		g.pose = found
 		if seen.pose.centre() != followed.pose.centre() {
 			// The next frame is compared with the view from here.
-			g.look(s, found, identifying, taper)
-			g.outlook.advance(&s.window)
+			g.outlook.advance(g.observe(s, s.allowed.clamp(found), taper))
 		}
 	}
 	if g.judge.phase == held {
@@ -167,9 +166,7 @@ func (g *guided) learn(s scene, seen sighting) {
 	g.sdf.remember(w, max(lastingRate, 1/(lastingFirst+lessons)))
 	// Steps of the golden angle go evenly round the target.
 	aside := geom.Rotation(2.4 * lessons).Apply(geom.Point{X: asideCells})
-	w.read(s.frame, g.cellsToFrame(g.pose.movedTo(toFrame.Apply(aside))))
-	w.describe(&g.colours, taper)
-	g.sdf.learnLasting(w)
+	g.sdf.learnLasting(g.observe(s, g.pose.movedTo(toFrame.Apply(aside)), taper))
 }
 
 func (g *guided) rescale(s scene, guesses []pose) {

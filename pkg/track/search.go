@@ -25,11 +25,16 @@ func (g *guided) following() cues {
 	return cues{1 - lasting, lasting, blobWeight + softBlob*deforming}
 }
 
+// observe returns the scene's window, holding the features round a pose.
+func (g *guided) observe(s scene, p pose, fade []float32) *window {
+	s.window.read(s.frame, g.cellsToFrame(p))
+	s.window.describe(&g.colours, fade)
+	return &s.window
+}
+
 func (g *guided) look(s scene, p pose, mix cues, fade []float32) sighting {
 	p = s.allowed.clamp(p)
-	w := &s.window
-	w.read(s.frame, g.cellsToFrame(p))
-	w.describe(&g.colours, fade)
+	w := g.observe(s, p, fade)
 	offset, heights := g.sdf.locate(w, mix)
 	return sighting{s.allowed.clamp(p.movedTo(w.toFrame.Apply(offset))), heights, g.judge.strength(heights), offset.Distance(geom.Point{})}
 }

@@ -15,7 +15,7 @@ const snapshotVersion = 1
 // MarshalBinary returns the tracker's whole state. A tracker restored from it
 // goes on to give the same poses, on the same kernel path.
 func (t *Tracker) MarshalBinary() ([]byte, error) {
-	a := &archive{data: make([]byte, 0, t.config.StateBytes()/2)}
+	a := &archive{data: make([]byte, 0, t.config.StateBytes()*2/3)} // room for a preset's state, so that it is not copied to grow
 	storeHeader(a, &t.config)
 	t.store(a)
 	return a.data, a.err

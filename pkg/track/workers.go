@@ -1,10 +1,11 @@
 package track
 
 import (
+	"context"
 	"sync"
-	"sync/atomic"
 
 	"github.com/eigentrack/eigentrack/pkg/geom"
+	"github.com/eigentrack/eigentrack/pkg/internal/parallel"
 )
 
 // minShare is the fewest particles that repay waking another core.
@@ -28,36 +29,15 @@ type workspace struct {
 // score has cost fill in costs for maps, a batch at a time, on up to the given
 // number of cores. A worker's panic is raised again in the caller.
 func (w *workspace) score(workers int, maps []geom.Affine, costs []float64, cost func(b *batch, maps []geom.Affine, costs []float64)) {
-	var shared struct {
-		next    atomic.Int64
-		group   sync.WaitGroup
-		failure atomic.Pointer[any]
-	}
-	work := func(b *batch) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				shared.failure.Store(new(cause))
-			}
-		}()
-		for {
-			start := int(shared.next.Add(batchSize)) - batchSize
-			if start >= len(maps) {
-				return
-			}
-			end := min(start+batchSize, len(maps))
-			cost(b, maps[start:end], costs[start:end])
-		}
-	}
-	for range min(workers, len(maps)/minShare) - 1 {
-		shared.group.Go(func() {
-			b := batches.Get().(*batch)
+	workers = min(workers, len(maps)/minShare)
+	// For fails only when its context ends.
+	_ = parallel.For(context.Background(), workers, (len(maps)+batchSize-1)/batchSize, func(i int) {
+		b := &w.batch
+		if workers > 1 {
+			b = batches.Get().(*batch)
 			defer batches.Put(b)
-			work(b)
-		})
-	}
-	work(&w.batch)
-	shared.group.Wait()
-	if cause := shared.failure.Load(); cause != nil {
-		panic(*cause)
-	}
+		}
+		start, end := i*batchSize, min((i+1)*batchSize, len(maps))
+		cost(b, maps[start:end], costs[start:end])
+	})
 }

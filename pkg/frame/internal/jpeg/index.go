@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/eigentrack/eigentrack/pkg/frame/internal/pool"
+	"github.com/eigentrack/eigentrack/internal/pool"
 )
 
 // block locates one 8×8 block.

@@ -30,10 +30,21 @@ func (p *Pool[T]) Get(n int) *[]T {
 	return &s
 }
 
-// Put takes back a slice from Get. It ignores nil.
+// Put takes back a slice from Get. It ignores nil, and a capacity that is no class's.
 func (p *Pool[T]) Put(s *[]T) {
-	if s != nil {
-		index, _ := class(cap(*s))
+	if s == nil {
+		return
+	}
+	if index, capacity := class(cap(*s)); capacity == cap(*s) {
 		p.classes[index].Put(s)
 	}
+}
+
+// Resized returns s with length n and arbitrary contents, reusing its array if it
+// can. It uses make, which unlike append leaves fresh pages untouched until they are needed.
+func Resized[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n)
+	}
+	return s[:n]
 }
